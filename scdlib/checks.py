@@ -1,5 +1,6 @@
 """Argument checks and size limits. Each error names the argument and what it accepts."""
 
+import math
 import numbers
 import reprlib
 from collections.abc import Collection
@@ -24,18 +25,23 @@ def refuse(name: str, accepts: str, value: object) -> ValueError:
     return ValueError(f"{name} must be {accepts}, but got {reprlib.repr(shown)}.")
 
 
+def floats(value: Any) -> Array | None:
+    """A new float array, or None if the value is not made of real numbers."""
+    try:
+        given = np.asarray(value)
+        # NumPy would quietly parse the text "1.5", and drop an imaginary part.
+        is_real = value is not None and given.dtype.kind in "biufO"
+        return given.astype(float, order="C") if is_real else None
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
 def array(name: str, value: Any, *, ndim: int | None = None, infinite: bool = False) -> Array:
     """A new, non-empty float array with no NaN."""
     kind = {None: "a number or an array", 0: "a number", 1: "a vector", 2: "a matrix"}[ndim]
     accepts = kind if ndim == 0 else f"{kind} of real numbers"
-    try:
-        given = np.asarray(value)
-        # NumPy would quietly parse the text "1.5", and drop an imaginary part.
-        if value is None or given.dtype.kind not in "biufO":
-            raise TypeError
-        result = given.astype(float, order="C")
-    except (TypeError, ValueError, OverflowError):
-        raise refuse(name, accepts, value) from None
+    if (result := floats(value)) is None:
+        raise refuse(name, accepts, value)
     if ndim is not None and result.ndim != ndim:
         raise ValueError(f"{name} must be {accepts}, but has shape {result.shape}.")
     if result.size == 0:
@@ -45,6 +51,36 @@ def array(name: str, value: Any, *, ndim: int | None = None, infinite: bool = Fa
     if not infinite and np.isinf(result).any():
         raise ValueError(f"{name} must be finite, but contains an infinity.")
     return result
+
+
+def vector(name: str, value: Any, n: int | None) -> Array:
+    """A new vector of n finite floats, or of any length if n is None."""
+    result = array(name, value, ndim=1)
+    return one_each(name, result, n or len(result))
+
+
+def matrix(name: str, X: Any) -> Array:
+    """A table as a dense matrix of finite floats. A clean array is not copied."""
+    if hasattr(X, "toarray"):
+        fits_in_memory(f"{name}, made dense,", math.prod(X.shape), "Use fewer rows or columns.")
+        X = X.toarray()
+    if is_float_matrix(X) and np.isfinite(X).all():
+        return X
+    try:
+        return array(name, X, ndim=2)
+    except ValueError as error:
+        fault = error
+    cells = X if isinstance(X, np.ndarray) else np.asarray(X, dtype=object)
+    for k, column in enumerate(cells.T if cells.ndim == 2 and cells.size else []):
+        values, label = column.tolist(), list(X.columns)[k] if hasattr(X, "columns") else k
+        # In a column that a stray "?" has turned into text, show the "?".
+        words = [cell for cell in values if isinstance(cell, str) and not cell[-1:].isdigit()]
+        array(f"Column {label!r} of {name}", words or values, ndim=1)
+    raise fault
+
+
+def is_float_matrix(X: Any) -> bool:
+    return type(X) is np.ndarray and X.dtype == float and X.ndim == 2 and X.size > 0
 
 
 def number(name: str, value: Any) -> float:
@@ -60,27 +96,28 @@ def positive(name: str, value: Any, *, or_zero: bool = False) -> float:
     return result
 
 
-def per_coordinate(name: str, value: Any, n: int | None) -> Array:
+def fraction(name: str, value: Any) -> float:
+    """A float strictly between 0 and 1."""
+    if not 0 < (result := number(name, value)) < 1:
+        raise refuse(name, "a number between 0 and 1", value)
+    return result
+
+
+def per_coordinate(name: str, value: Any, n: int | None, *, or_zero: bool = True) -> Array:
     """One non-negative number for all coordinates, or one for each."""
     result = array(name, value)
-    if result.ndim > 1 or (result < 0).any():
-        raise refuse(name, "a non-negative number, or one for each coordinate", value)
-    return result if n is None else spread(name, result, n)
+    if result.ndim > 1 or (result < 0).any() or not (or_zero or result.all()):
+        kind = "non-negative" if or_zero else "positive"
+        raise refuse(name, f"a {kind} number, or one for each coordinate", value)
+    return result if n is None else one_each(name, result, n)
 
 
-def step_lengths(name: str, value: Any, n: int) -> Array:
-    """A positive step for each of n coordinates, from one for all or one for each."""
-    result = array(name, value)
-    if result.ndim > 1 or (result <= 0).any():
-        raise refuse(name, "a positive number, or one for each coordinate", value)
-    return spread(name, result, n)
-
-
-def spread(name: str, values: Array, n: int) -> Array:
+def one_each(name: str, values: Array, n: int) -> Array:
     """`values` as a vector of length n, repeating a single number."""
-    if values.ndim == 1 and len(values) != n:
+    if values.ndim and values.shape != (n,):
+        has = len(values) if values.ndim == 1 else f"shape {values.shape}"
         raise ValueError(
-            f"{name} must have one entry for each of the {n} coordinates, but has {len(values)}."
+            f"{name} must have one entry for each of the {n} coordinates, but has {has}."
         )
     return np.full(n, values)
 
@@ -91,6 +128,14 @@ def count(name: str, value: Any, *, least: int = 1, most: int = MAX_STEPS) -> in
     if not (is_number and least <= value <= most and value == int(value)):
         raise refuse(name, f"a whole number from {least:,} to {most:,}", value)
     return int(value)
+
+
+def counts(name: str, value: Any, *, least: int = 1, most: int = MAX_STEPS) -> Array:
+    """One whole number in a range, or a list of them, as a vector."""
+    result = np.atleast_1d(array(name, value))
+    if result.ndim > 1 or (result % 1).any() or result.min() < least or result.max() > most:
+        raise refuse(name, f"a list of whole numbers from {least:,} to {most:,}", value)
+    return result
 
 
 def flag(name: str, value: Any) -> bool:
@@ -133,7 +178,7 @@ def fits_in_memory(what: str, size: int, remedy: str) -> None:
 
 def examples(X: Any, y: Any) -> tuple[Array, Array]:
     """A matrix X, and a vector y with one number for each of its rows."""
-    X, y = array("X", X, ndim=2), array("y", y, ndim=1)
+    X, y = matrix("X", X), array("y", y, ndim=1)
     if len(X) != len(y):
         raise ValueError(f"X and y must have one length, but have {len(X)} rows and {len(y)}.")
     return X, y

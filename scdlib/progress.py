@@ -1,13 +1,19 @@
-"""A progress bar that stays silent unless a run is long."""
+"""A progress bar that stays silent, and costs nothing, unless a run is long."""
 
-from collections.abc import Iterable
-from typing import Any
+import time
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
+Item = TypeVar("Item")
 QUIET_SECONDS = 3.0
 
 
-def progress(items: Iterable[Any] | None = None, **options: Any) -> Any:
-    """A tqdm bar that appears after a few seconds and removes itself at the end."""
-    from tqdm import tqdm
+def progress(items: Iterable[Item], unit: str, total: int | None = None) -> Iterator[Item]:
+    """Yield the items. After a few seconds a bar counts them, and it removes itself at the end."""
+    items, deadline = iter(items), time.monotonic() + QUIET_SECONDS
+    for done, item in enumerate(items, 1):
+        yield item
+        if time.monotonic() > deadline:
+            from tqdm import tqdm
 
-    return tqdm(items, delay=QUIET_SECONDS, leave=False, **options)
+            yield from tqdm(items, unit=f" {unit}", total=total, initial=done, leave=False)

@@ -1,5 +1,4 @@
 import inspect
-import io
 import os
 import subprocess
 import sys
@@ -13,10 +12,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn import linear_model
 from sklearn.datasets import load_diabetes
-from tqdm import tqdm
 
 import scdlib as scd
-from scdlib.solvers import lasso as lasso_module
 from scdlib.solvers import lasso_steps
 
 SHAPES = [(80, 8), (300, 150), (30, 120)]
@@ -209,16 +206,11 @@ def test_the_steps_are_short_enough_to_show():
         assert len(inspect.getsource(step).splitlines()) <= 12
 
 
-def test_progress_is_shown_and_can_be_interrupted(monkeypatch):
-    class Screen(io.StringIO):
-        def write(self, text):
-            if "penalty 3 of 100" in text:
-                raise KeyboardInterrupt
-
-    bar = partial(tqdm, file=Screen(), mininterval=0, miniters=1, leave=False)
-    monkeypatch.setattr(lasso_module, "progress", bar)
-    with pytest.raises(KeyboardInterrupt):
-        scd.lasso_path(*data(100, 120))
+def test_a_long_path_or_fit_shows_progress(monkeypatch, capsys):
+    monkeypatch.setattr("scdlib.progress.QUIET_SECONDS", 0)
+    scd.lasso_path(*data(100, 120))
+    shown = capsys.readouterr().err
+    assert "1/100" in shown and "rounds of the lasso" in shown
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,9 @@ import pytest
 from scipy.optimize import lsq_linear, minimize_scalar
 
 import scdlib as scd
+from scdlib.figures.explorers.failures import Crease
 from scdlib.problems.box import as_box
-from scdlib.problems.hard_cases import Crease, Powell, all_coupled, contest
+from scdlib.problems.hard_cases import Powell, all_coupled, contest
 from scdlib.solvers.cd import coordinate_steps
 from scdlib.solvers.rules import RULES, coordinates
 
@@ -188,7 +189,6 @@ def test_a_bad_argument_is_named(bad):
         ("n", lambda: all_coupled(bad, 0.5)),
         ("delta", lambda: all_coupled(3, bad)),
         ("n", lambda: contest(bad)),
-        ("angle", lambda: Crease(bad)),
     ]:
         with pytest.raises(ValueError, match=f"^{name} "):
             call()

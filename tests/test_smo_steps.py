@@ -106,14 +106,13 @@ def test_a_rule_that_raises_or_writes_is_named(rule):
 
 def test_only_a_limit_that_the_reader_did_not_set_warns(monkeypatch, recwarn):
     assert scd.smo(X, Y, max_iter=2).status == "max_iter" and not recwarn.list
-    monkeypatch.setattr("scdlib.solvers.svm.inputs.DEFAULT_STEPS_FOR_OWN_RULE", 50)
+    monkeypatch.setattr("scdlib.solvers.svm.training.DEFAULT_STEPS_FOR_OWN_RULE", 50)
     with pytest.warns(ConvergenceWarning, match="pairs that can move"):
         assert not scd.smo(X, Y, rule=lambda *_: (0, 1)).success
 
 
 def test_a_long_fit_shows_progress(monkeypatch, capsys):
     monkeypatch.setattr("scdlib.progress.QUIET_SECONDS", 0)
-    monkeypatch.setattr("scdlib.solvers.svm.training.NO_BAR_SECONDS", 0)
     scd.smo(X, Y)
     assert "SMO" in capsys.readouterr().err
 

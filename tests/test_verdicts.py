@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose
 from scipy.special import xlogy
 
 import scdlib as scd
-from scdlib.problems.hard_cases import Crease
+from scdlib.figures.explorers.failures import Crease
 
 SOLVERS = [scd.gradient_descent, scd.coordinate_descent]
 both = pytest.mark.parametrize("solve", SOLVERS)

@@ -71,7 +71,7 @@ def one_wall(x: Array, gradient: Array, step: float, lower: float, upper: float)
 
 
 def judge_start(answer: Any) -> str | None:
-    start = checks.spread("start", checks.array("start", answer, ndim=1), 2)
+    start = checks.vector("start", answer, 2)
     if not start.any():
         return "That start is the minimum itself. Find another."
     across = (start / 2).sum()

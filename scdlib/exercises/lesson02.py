@@ -52,7 +52,7 @@ def first_coordinate_only(A: Array, b: Array, x: Array) -> Array:
 
 
 def judge_start(answer: Any) -> str | None:
-    start = checks.spread("start", checks.array("start", answer, ndim=1), 2)
+    start = checks.vector("start", answer, 2)
     f = Quadratic([[2, 1], [1, 2]])
     if not start.any():
         return "That start is the minimum, so neither method has anything to do."

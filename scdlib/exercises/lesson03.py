@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from scdlib import checks
 from scdlib.checks import Array
 from scdlib.exercises import draws
 from scdlib.exercises.kinds import NOT_TRIED, STILL_THERE, Find, Implement, Predict
@@ -22,7 +23,7 @@ from scdlib.solvers.rules import coordinates
 
 def judge_start(answer: Any) -> str | None:
     f = Quadratic([[1, 0], [0, 100]])
-    start = f.point("start", answer)
+    start = checks.vector("start", answer, f.n)
     if not start.any():
         return "That start is the minimum, so there is no error to remove."
     start /= abs(start).max()  # the share is the same at every scale

@@ -50,7 +50,7 @@ def always_subtracts(z: float, threshold: float) -> float:
 
 
 def judge_point(answer: Any) -> str | None:
-    x = checks.spread("point", checks.array("point", answer, ndim=1), 2)
+    x = checks.vector("point", answer, 2)
     if np.allclose(x, (1, -1), rtol=0, atol=1e-9):
         return "That is the minimum. Find a point where CD stops too soon."
     if abs(x.sum()) <= 1e-12:

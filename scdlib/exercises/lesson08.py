@@ -169,7 +169,7 @@ def one_interval(lowest: float) -> Callable[..., float]:
 
 
 def judge_extra_point(answer: Any) -> str | None:
-    point = checks.spread("point", checks.array("point", answer, ndim=1), 2)
+    point = checks.vector("point", answer, 2)
     X, y = twelve_points()
     if abs(point).max() > 10:
         return "Keep both coordinates between −10 and 10."

@@ -72,4 +72,4 @@ def as_box(box: Box | None, n: int) -> Box:
         return Box(np.full(n, -np.inf))
     if not isinstance(box, Box):
         raise checks.refuse("box", "a Box(lower, upper) or None", box)
-    return Box(checks.spread("box", box.lower, n), checks.spread("box", box.upper, n))
+    return Box(checks.one_each("box", box.lower, n), checks.one_each("box", box.upper, n))

@@ -32,12 +32,7 @@ class Function(ABC):
     coordinate_L: Array | None = None
 
     def __call__(self, x: ArrayLike) -> float:
-        return self.value(self.point("x", x))
-
-    def point(self, name: str, x: ArrayLike) -> Array:
-        """The argument `name` as a new float vector of the right length."""
-        vector = checks.array(name, x, ndim=1)
-        return checks.spread(name, vector, self.n or len(vector))
+        return self.value(checks.vector("x", x, self.n))
 
     @abstractmethod
     def values(self, points: Array) -> Array:

@@ -17,7 +17,7 @@ def valley(kappa: float = 10.0, angle: float = 0.0, centre: ArrayLike = (0, 0)) 
     turn = np.radians(checks.number("angle", angle))
     rotation = np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]])
     A = rotation * [1.0, checks.positive("kappa", kappa)] @ rotation.T
-    bottom = checks.spread("centre", checks.array("centre", centre, ndim=1), 2)
+    bottom = checks.vector("centre", centre, 2)
     return Quadratic(A, A @ bottom, bottom @ A @ bottom / 2)
 
 

@@ -1,4 +1,4 @@
-"""Problems that tell the rules of coordinate descent apart, and two that defeat it."""
+"""Problems that tell the rules of coordinate descent apart, and one that defeats it."""
 
 from typing import Any
 
@@ -31,37 +31,6 @@ def contest(n: int = 20) -> dict[str, tuple[Quadratic, Array]]:
         "all coupled": (all_coupled(n, 0.5), np.random.default_rng(0).normal(size=n)),
         "stiff pair": (Quadratic(pair), signs * np.linspace(2, 0.5, n)),
     }
-
-
-class Crease(Function):
-    """f(x) = |aᵀx| + 0.1‖x‖², with a kink along the line `angle` degrees from the first axis.
-
-    At 45 degrees it is |x₁ − x₂| + 0.1‖x‖². The minimum is 0, at the origin.
-    """
-
-    n = 2
-
-    def __init__(self, angle: float = 45.0) -> None:
-        turn = np.radians(checks.number("angle", angle))
-        self.along = np.array([np.cos(turn), np.sin(turn)])
-        self.a = (np.sqrt(2) * self.along[::-1] * [1, -1]).round(15)  # exactly 0 on an axis
-
-    def values(self, points: Array) -> Array:
-        return abs(points @ self.a) + 0.1 * np.vecdot(points, points)
-
-    def gradient(self, x: Array) -> Array:
-        return np.sign(x @ self.a) * self.a + 0.2 * x
-
-    def minimise_along(self, x: Array, i: int, box: Box) -> float:
-        """Stop on the kink, unless the bowl's slope there is steeper than the kink's."""
-        kink = -self.a[1 - i] * x[1 - i] / self.a[i] if self.a[i] else 0.0
-        reach = abs(self.a[i]) / 0.2
-        return box.clip(min(max(kink, -reach), reach), i)
-
-    @property
-    def trap(self) -> float:
-        """How far from the origin the kink can hold coordinate descent."""
-        return float(abs(self.a).min() / (0.2 * abs(self.along).max()))
 
 
 class Powell(Function):

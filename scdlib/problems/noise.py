@@ -104,11 +104,13 @@ def read_only(values: np.ndarray) -> np.ndarray:
     return view
 
 
-def as_noisy(noisy: Any) -> Noisy | Estimator:
-    """The argument itself, or a plain function with no noise."""
-    if callable(noisy):
-        return Noisy(noisy, 0.0)
+def as_noisy(noisy: Any, x0: ArrayLike) -> tuple[Noisy | Estimator, Array]:
+    """The estimates and the start, with one number of coordinates. A function has no noise."""
+    noisy = Noisy(noisy, 0.0) if callable(noisy) else noisy
     if not isinstance(noisy, Noisy | Estimator):
         accepts = "Noisy(f, sigma), Estimator(estimate), or a function f(x)"
         raise checks.refuse("noisy", accepts, noisy)
-    return noisy
+    start = checks.vector("x0", x0, None if noisy.f is None else noisy.f.n)
+    if noisy.sigma is not None:
+        checks.one_each("sigma", noisy.sigma, len(start))
+    return noisy, start

@@ -56,7 +56,7 @@ class Objective(Function):
             self.n = len(self.coordinate_L) if self.coordinate_L.ndim else None
 
     def __call__(self, x: ArrayLike) -> float:
-        return float(call("objective", self._value, (), self.point("x", x)))
+        return float(call("objective", self._value, (), checks.vector("x", x, self.n)))
 
     def within(self, box: Box, start: Array | None = None) -> "Objective":
         confined = copy.copy(self)
@@ -137,17 +137,13 @@ def call(role: str, function: Callable[..., Any], shape: tuple, x: Array, *more:
         raise complaint(f"raised {type(error).__name__} ({error})", undefined) from error
     if isinstance(returned, float) and shape == () and not math.isnan(returned):
         return returned
-    wanted = f"an array of shape {shape}" if shape else "one number"
-    try:
-        result = np.asarray(returned)
-        if returned is None or result.dtype.kind not in "biufO":
-            raise TypeError
-        result = result.astype(float)
-    except (TypeError, ValueError):
-        what = f"must return {wanted}, but returned {reprlib.repr(returned)}"
-        raise complaint(what, undefined=isinstance(returned, complex)) from None
-    if result.shape != shape and not result.size == math.prod(shape) == 1:
-        raise complaint(f"must return {wanted}, but returned shape {result.shape}")
+    result = checks.floats(returned)
+    if result is None or (result.shape != shape and not result.size == math.prod(shape) == 1):
+        wanted = f"an array of shape {shape}" if shape else "one number"
+        given = reprlib.repr(returned) if result is None else f"shape {result.shape}"
+        raise complaint(
+            f"must return {wanted}, but returned {given}", isinstance(returned, complex)
+        )
     if np.isnan(result).any():
         raise complaint("returned NaN", undefined=True)
     return result.reshape(shape)
@@ -163,7 +159,7 @@ def as_function(f: Any) -> Function:
 def as_problem(f: Any, x0: ArrayLike, box: Box | None) -> tuple[Function, Array, Box]:
     """Check a solver's first arguments, and return the function, the start and the box."""
     function = as_function(f)
-    x = function.point("x0", x0)
+    x = checks.vector("x0", x0, function.n)
     box = feasible_box(x, box)
     return function.within(box, x), x, box
 

@@ -37,11 +37,9 @@ class Quadratic(Function):
             raise ValueError(
                 f"A must be symmetric, but A[{i}, {j}] = {A[i, j]} and A[{j}, {i}] = {A[j, i]}."
             )
-        if b.ndim > 1:
-            raise ValueError(f"b must be a vector, but has shape {b.shape}.")
         self.n = len(A)
         self.A = (A + A.T) / 2
-        self.b = checks.spread("b", b, self.n)
+        self.b = checks.one_each("b", b, self.n)
         self.constant = checks.number("constant", constant)
         self.coordinate_L = abs(self.A.diagonal())
 

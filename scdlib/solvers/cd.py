@@ -1,5 +1,6 @@
 """Coordinate descent: move one coordinate at a time, and hold the others still."""
 
+from array import array
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
@@ -12,6 +13,7 @@ from scdlib.problems.box import Box
 from scdlib.problems.function import FAR, Function
 from scdlib.problems.objective import as_problem
 from scdlib.problems.quadratic import Quadratic
+from scdlib.progress import progress
 from scdlib.solvers.rules import Rule, as_rule, coordinates
 from scdlib.solvers.run import CoordinatePath, Run
 from scdlib.solvers.stopping import StoppingRule
@@ -62,30 +64,26 @@ def coordinate_descent(
     """
     f, x, box = as_problem(f, x0, box)
     n = len(x)
-    steps = None if step is None else checks.step_lengths("step", step, n)
+    steps = None if step is None else checks.per_coordinate("step", step, n, or_zero=False)
     if max_iter is None:
         max_iter = min(max(100_000, 1000 * n), checks.MAX_STEPS)
     max_iter = checks.count("max_iter", max_iter, least=0)
     too_long = steps is not None and f.overshoots(steps, together=False)
-
-    order = coordinates(as_rule(rule, f), f, x, box, checks.generator(rng))
-    updates, path = coordinate_steps(f, x, order, steps, box), CoordinatePath(x)
-
-    def visits() -> Iterator:
-        """Testing once in n updates costs no more than the updates do."""
-        while True:
-            yield path.updates, x.copy(), f.gradient(x)
-            for i in islice(updates, min(n, max_iter - path.updates)):
-                path.record(i, x[i])
-                if not abs(x[i]) < FAR:
-                    break
 
     def sweep(point: Array) -> Array:
         trial = point.copy()
         list(coordinate_steps(f, trial, range(n), steps, box))
         return trial
 
-    end = StoppingRule(f, x, box, tol, too_long, sweep)
-    status, message = end.follow(visits(), max_iter)
-    path.cut(end.nit)
-    return Run(f, end.x, end.value, end.nit, status, message, path)
+    order = coordinates(as_rule(rule, f), f, x, box, checks.generator(rng))
+    updates = progress(coordinate_steps(f, x, order, steps, box), "updates", max_iter)
+    end, moved, positions = StoppingRule(f, x, box, tol, too_long, sweep), array("q"), array("d")
+    # Testing once in n updates costs no more than the updates do.
+    while not (verdict := end.verdict(len(moved), x.copy(), f.gradient(x), max_iter)):
+        for i in islice(updates, min(n, max_iter - len(moved))):
+            moved.append(i)
+            positions.append(x[i])
+            if not abs(x[i]) < FAR:
+                break
+    path = CoordinatePath(end.start, np.array(moved)[: end.nit], np.array(positions)[: end.nit])
+    return Run(*verdict, end.x, end.value, end.nit, f, path)

@@ -12,6 +12,7 @@ from scdlib.problems.box import Box
 from scdlib.problems.function import FAR, Function
 from scdlib.problems.objective import as_problem
 from scdlib.problems.quadratic import Quadratic
+from scdlib.progress import progress
 from scdlib.solvers.run import Run
 from scdlib.solvers.stopping import StoppingRule
 
@@ -89,18 +90,16 @@ def gradient_descent(
         max_iter = min(100_000, checks.MAX_STORED_NUMBERS // len(x))
     max_iter = checks.count("max_iter", max_iter, least=0)
     checks.fits_in_memory("The path", max_iter * len(x), "Lower max_iter.")
-    too_long = adjust is fixed and f.overshoots(length, together=True)
-    path = array("d")
+    end = StoppingRule(f, x, box, tol, adjust is fixed and f.overshoots(length, together=True))
 
-    def visits() -> Iterator:
-        for nit, (point, gradient) in enumerate(gradient_steps(f, x, length, adjust, box)):
-            path.frombytes(point.tobytes())
-            yield nit, point, gradient
-
-    end = StoppingRule(f, x, box, tol, too_long)
-    status, message = end.follow(visits(), max_iter)
+    steps = enumerate(progress(gradient_steps(f, x, length, adjust, box), "steps", max_iter))
+    path, verdict = array("d"), None
+    while not verdict:
+        nit, (point, gradient) = next(steps)
+        path.frombytes(point.tobytes())
+        verdict = end.verdict(nit, point, gradient, max_iter)
     rows = np.frombuffer(path).reshape(-1, len(x))[: end.nit + 1]
-    return Run(f, end.x, end.value, end.nit, status, message, rows)
+    return Run(*verdict, end.x, end.value, end.nit, f, rows)
 
 
 def choose_step(f: Function, step: float | str | None) -> tuple[float, StepRule]:

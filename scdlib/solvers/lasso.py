@@ -14,10 +14,9 @@ from scipy.linalg import lapack, lstsq
 from scdlib import checks
 from scdlib.checks import Array, Indices
 from scdlib.progress import progress
-from scdlib.solvers import tables
 from scdlib.solvers.lasso_steps import coordinate_step, objective_and_gap
 from scdlib.solvers.lasso_working_set import WorkingSet
-from scdlib.solvers.status import Status
+from scdlib.solvers.status import Result, Status
 
 LARGEST = 1e100  # for the data, so that squares and products cannot overflow
 ADVICE = {
@@ -26,8 +25,8 @@ ADVICE = {
 }
 
 
-@dataclass(frozen=True)
-class LassoFit:
+@dataclass(eq=False)
+class LassoFit(Result):
     """What `lasso` returns."""
 
     coef: Array  #: One coefficient for each column of X.
@@ -35,9 +34,6 @@ class LassoFit:
     fun: float  #: The objective.
     gap: float  #: The duality gap: ``fun`` is at most this far above the minimum.
     nit: int  #: The number of sweeps over the working set.
-    success: bool  #: Whether the gap met the tolerance.
-    status: Status  #: Why the run ended, for code to test.
-    message: str  #: The same, for people.
 
     @property
     def x(self) -> Array:
@@ -45,9 +41,12 @@ class LassoFit:
         return self.coef
 
 
-@dataclass(frozen=True)
-class LassoPath:
-    """What `lasso_path` returns. Each array has one row for each penalty."""
+@dataclass(eq=False)
+class LassoPath(Result):
+    """What `lasso_path` returns. Each array has a row for each penalty.
+
+    The status is that of the first fit that failed, if one did.
+    """
 
     alphas: Array  #: The penalties.
     coefs: Array  #: ``coefs[k]`` holds the coefficients at ``alphas[k]``.
@@ -55,9 +54,6 @@ class LassoPath:
     funs: Array  #: The objectives.
     gaps: Array  #: The duality gaps.
     nits: Indices  #: The numbers of sweeps.
-    success: bool  #: Whether every gap met the tolerance.
-    status: Status  #: How the first fit that failed ended, if one did.
-    message: str  #: The same, for people.
 
 
 def lasso(
@@ -81,7 +77,7 @@ def lasso(
     alpha = checks.positive("alpha", alpha, or_zero=True)
     path = _fit_each(*_prepare(X, y), np.array([alpha]), tol, max_iter)
     numbers = path.intercepts.item(), path.funs.item(), path.gaps.item(), path.nits.item()
-    return LassoFit(path.coefs[0], *numbers, path.success, path.status, path.message)
+    return LassoFit(path.status, path.message, path.coefs[0], *numbers)
 
 
 def lasso_path(
@@ -105,8 +101,7 @@ def lasso_path(
     eps : float
         The last chosen penalty as a fraction of the first.
     """
-    if not 0 < (eps := checks.number("eps", eps)) < 1:
-        raise checks.refuse("eps", "a number between 0 and 1", eps)
+    eps = checks.fraction("eps", eps)
     state, x_means, y_mean = _prepare(X, y)
     grid = checks.array("alphas", alphas)
     if grid.ndim == 0:
@@ -126,14 +121,12 @@ def lasso_updates(X: ArrayLike, y: ArrayLike, alpha: float, start: ArrayLike, st
     data = _prepare(X, y)[0]
     m, n = data.X.shape
     alpha = checks.positive("alpha", alpha, or_zero=True)
-    coef, steps = checks.array("start", start, ndim=1), checks.count("steps", steps, least=0)
-    if len(coef) != n:
-        raise checks.refuse("start", f"a vector with one entry for each of the {n} columns", start)
+    coef, steps = checks.vector("start", start, n), checks.count("steps", steps, least=0)
     checks.fits_in_memory("The record", max(steps + 1, n) * n, "Use fewer steps or columns of X.")
     X = data.X - data.means
     gram, correlation = X.T @ X / m, X.T @ (data.y - X @ coef) / m
     path = np.tile(coef, (steps + 1, 1))
-    for t in progress(range(steps), desc="lasso", disable=steps < 10_000):
+    for t in progress(range(steps), "updates", steps):
         coordinate_step(t % n, coef, correlation, gram, alpha)
         path[t + 1] = coef
     return path
@@ -144,7 +137,7 @@ def _prepare(given: Any, y: Any) -> tuple[WorkingSet, Array, float]:
     """Check the data, and return the problem at zero with the means of X and y."""
     checks.fits_in_memory("X", int(np.prod(getattr(given, "shape", 0))), "Use less of it.")
     # Copying or even scanning a clean matrix is a good part of a fit. A NaN shows in `squares`.
-    X = given if tables.is_float_matrix(given) else tables.features("X", given)
+    X = given if checks.is_float_matrix(given) else checks.matrix("X", given)
     X, y, m = np.ascontiguousarray(X), checks.array("y", y), len(X)
     if y.shape not in [(m,), (m, 1)]:
         raise ValueError(f"y must have a number for each of X's {m} rows, but has shape {y.shape}.")
@@ -156,7 +149,7 @@ def _prepare(given: Any, y: Any) -> tuple[WorkingSet, Array, float]:
         means, squares = 0 * means, np.einsum("ij,ij->j", X, X) / m
     for name, variance in ("X", squares.max()), ("y", y @ y / m):
         if not variance < LARGEST**2:
-            tables.features("X", given)  # names a NaN or an infinity, if that is the cause
+            checks.matrix("X", given)  # names a NaN or an infinity, if that is the cause
             raise ValueError(f"{name} must vary by less than {LARGEST:g}. Rescale it.")
     if y @ y / m < LARGEST**-2 and y.any():
         raise ValueError(f"y must vary by more than {1 / LARGEST:g}, or not at all.")
@@ -181,21 +174,17 @@ def _fit_each(
     coefs, funs, gaps = np.empty((count, n)), np.empty(count), np.zeros(count)
     nits = np.zeros(count, np.intp)
     status, message = Status.CONVERGED, f"The duality gap is at most {tol:g} of the objective."
-    with progress(desc="lasso", unit=" sweeps", disable=m * n * count < 1e6) as bar:
-        for done, k in enumerate(np.argsort(-alphas)):
-            if (alpha := alphas[k]) == 0:
-                coefs[k], funs[k] = _least_squares(state.X - state.means, state.y)
-                continue
-            bar.set_postfix_str(f"penalty {done + 1} of {count}", refresh=False)
-            ending, nits[k] = state.solve(alpha, tol, max_iter, bar.update)
-            coefs[k], (funs[k], gaps[k]) = state.point.coef, objective_and_gap(*state.point, alpha)
-            if status.success and not ending.success:
-                status, gap = ending, f"the duality gap is still {gaps[k]:.2g}"
-                message = f"At alpha = {alpha:g}, {gap} after {nits[k]:,} sweeps. {ADVICE[status]}"
-    if not status.success:
-        warnings.warn(message, RuntimeWarning, stacklevel=3)
-    intercepts = y_mean - coefs @ x_means
-    return LassoPath(alphas, coefs, intercepts, funs, gaps, nits, status.success, status, message)
+    for k in progress(np.argsort(-alphas), "penalties", count):
+        if (alpha := alphas[k]) == 0:
+            coefs[k], funs[k] = _least_squares(state.X - state.means, state.y)
+            continue
+        ending, nits[k] = state.solve(alpha, tol, max_iter)
+        coefs[k], (funs[k], gaps[k]) = state.point.coef, objective_and_gap(*state.point, alpha)
+        if ending in ADVICE and status is Status.CONVERGED:
+            status, gap = ending, f"the duality gap is still {gaps[k]:.2g}"
+            message = f"At alpha = {alpha:g}, {gap} after {nits[k]:,} sweeps. {ADVICE[status]}"
+            warnings.warn(message, RuntimeWarning, stacklevel=3)
+    return LassoPath(status, message, alphas, coefs, y_mean - coefs @ x_means, funs, gaps, nits)
 
 
 def _with_fewer_rows(state: WorkingSet) -> WorkingSet:

@@ -1,11 +1,12 @@
 """Solve the lasso in rounds: sweep over a few columns, then measure the result on the data."""
 
-from collections.abc import Callable
+import itertools
 from typing import NamedTuple
 
 import numpy as np
 
 from scdlib.checks import Array, Indices
+from scdlib.progress import progress
 from scdlib.solvers.lasso_steps import ROUNDING, is_level, jump, objective_and_gap, sweep
 from scdlib.solvers.status import Status
 
@@ -42,24 +43,23 @@ class WorkingSet:
         return Point(coef, residual, theta, correlation, error)
 
     @np.errstate(over="ignore", invalid="ignore")
-    def solve(
-        self, alpha: float, tol: float, max_iter: int, report: Callable[[int], None]
-    ) -> tuple[Status, int]:
+    def solve(self, alpha: float, tol: float, max_iter: int) -> tuple[Status, int]:
         """Minimise from the current point. Return how that ended, and the number of sweeps."""
         nit = stalls = 0
         largest = np.abs(self.point.correlation).max()
         if len(self.means) > len(self.y) and largest > 25 * alpha:
             # So sudden a fall would let in more columns than rows, which must then leave again.
-            nit = self.solve(max(5 * alpha, 1e-30 * largest), 0.1, max_iter, report)[1]
+            nit = self.solve(max(5 * alpha, 1e-30 * largest), 0.1, max_iter)[1]
         objective, gap = objective_and_gap(*self.point, alpha)
-        while not gap <= tol * objective:
+        for _ in progress(itertools.count(), "rounds of the lasso"):
+            if gap <= tol * objective:
+                break
             if nit == max_iter or stalls == MOST_STALLS:
                 return Status.MAX_ITER if nit == max_iter else Status.STUCK, nit
             others_wait = self.choose_members(alpha)  # Then a rough answer will do.
             aim = gap / objective if others_wait else tol
             trial, sweeps = self.descend(alpha, aim / 4, max_iter - nit)
             nit += sweeps
-            report(sweeps)
             trial_objective, trial_gap = objective_and_gap(*trial, alpha)
             stalls = 0 if trial_objective < objective else stalls + 1
             if trial_objective <= 1.001 * objective:  # Any higher, and the Gram matrix has misled.

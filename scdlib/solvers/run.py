@@ -1,6 +1,5 @@
-"""What the solvers return, and how they record a path."""
+"""What gradient descent and coordinate descent return."""
 
-from array import array
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -10,34 +9,18 @@ import numpy as np
 from scdlib import checks
 from scdlib.checks import Array, Indices
 from scdlib.problems.function import Function
-from scdlib.solvers.status import Status
+from scdlib.solvers.status import Result
 
 
 class CoordinatePath:
     """A path stored as its changes, two numbers an update, and indexed like an array of rows."""
 
-    def __init__(self, start: Array) -> None:
-        self.start = start.copy()
-        self.coordinates, self.positions = array("q"), array("d")
-
-    def record(self, i: int, position: float) -> None:
-        self.coordinates.append(i)
-        self.positions.append(position)
-
-    def cut(self, updates: int) -> None:
-        """Forget all but the first updates."""
-        del self.coordinates[updates:], self.positions[updates:]
-
-    @property
-    def updates(self) -> int:
-        return len(self.coordinates)
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return len(self), len(self.start)
+    def __init__(self, start: Array, coordinates: Indices, positions: Array) -> None:
+        self.start, self.coordinates, self.positions = start, coordinates, positions
+        self.shape = len(coordinates) + 1, len(start)
 
     def __len__(self) -> int:
-        return self.updates + 1
+        return self.shape[0]
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return self[:]
@@ -48,39 +31,22 @@ class CoordinatePath:
         columns = np.arange(len(self.start))[wanted_columns]
         remedy = "Ask for fewer rows, as in run.path[::1000]."
         checks.fits_in_memory("This part of the path", rows.size * columns.size, remedy)
-        coordinates, positions = np.asarray(self.coordinates), np.asarray(self.positions)
         table = np.empty((rows.size, columns.size))
         for k, i in enumerate(columns.flat):
-            times = np.flatnonzero(coordinates == i)
-            table[:, k] = np.append(self.start[i], positions[times])[times.searchsorted(rows)]
+            times = np.flatnonzero(self.coordinates == i)
+            table[:, k] = np.append(self.start[i], self.positions[times])[times.searchsorted(rows)]
         return table.reshape(rows.shape + columns.shape)
 
 
 @dataclass(eq=False)
-class Run:
-    """A run of gradient descent or coordinate descent. The names are those of scipy.optimize.
+class Run(Result):
+    """A run of gradient descent or coordinate descent."""
 
-    Attributes
-    ----------
-    x, fun
-        The last point, and f there.
-    nit
-        The number of updates: whole steps for GD, single coordinates for CD.
-    status, success, message
-        Why the run ended: for code to test, as True or False, and in words.
-    """
-
+    x: Array  #: The last point.
+    fun: float  #: f there.
+    nit: int  #: The number of updates: whole steps for GD, single coordinates for CD.
     f: Function = field(repr=False)
-    x: Array
-    fun: float
-    nit: int
-    status: Status
-    message: str
     _record: Array | CoordinatePath = field(repr=False)
-
-    @property
-    def success(self) -> bool:
-        return self.status.success
 
     @cached_property
     def path(self) -> Any:
@@ -99,4 +65,4 @@ class Run:
         """The coordinate that each update of coordinate descent moved."""
         if not isinstance(self._record, CoordinatePath):
             raise AttributeError("Gradient descent moves all coordinates at once.")
-        return np.array(self._record.coordinates, dtype=np.intp)
+        return self._record.coordinates.copy()

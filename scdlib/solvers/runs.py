@@ -5,26 +5,18 @@ from numpy.typing import ArrayLike
 
 from scdlib import checks
 from scdlib.checks import Array, Indices
-from scdlib.solvers.status import Status
+from scdlib.solvers.status import Result
 
 
-class Runs:
-    """Independent runs of stochastic coordinate descent, one row each.
+class Runs(Result):
+    """Independent runs of stochastic coordinate descent, one row each."""
 
-    Attributes
-    ----------
-    x, average
-        The last points α_{T+1}, and the averages ᾱ of α₂, …, α_{T+1}, each with shape (runs, n).
-    nit
-        The number of steps taken: T, unless a run blew up.
-    status, success, message
-        Why the runs ended: for code to test, as True or False, and in words.
-    """
+    x: Array  #: The last points α_{T+1}, with shape (runs, n).
+    average: Array  #: The averages ᾱ of α₂, …, α_{T+1}, with the same shape.
+    nit: int  #: The number of steps taken: T, unless a run blew up.
 
     def __init__(self, x: Array, steps: int, record: bool | ArrayLike) -> None:
-        self.x, self.average, self.nit = x, x, 0
-        self.status, self.message = Status.FINISHED, ""
-        self._due, self._kept = recording_times(record, steps), 0
+        self.x, self._due, self._kept = x, recording_times(record, steps), 0
         remedy = "Lower runs, or give record a short list of step counts."
         checks.fits_in_memory("The paths", 2 * len(self._due) * x.size, remedy)
         self._snapshots = np.empty((2, len(self._due), *x.shape))
@@ -33,10 +25,6 @@ class Runs:
 
     def __repr__(self) -> str:
         return f"Runs(runs={len(self.x)}, n={self.x.shape[1]}, message={self.message!r})"
-
-    @property
-    def success(self) -> bool:
-        return self.status.success
 
     @property
     def times(self) -> Indices:
@@ -71,8 +59,7 @@ def recording_times(record: bool | ArrayLike, steps: int) -> Indices:
     """The step counts at which to keep the points."""
     if isinstance(record, bool | np.bool_):
         return np.arange(steps + 1 if record else 0)
-    times = checks.array("record", record, ndim=1)
-    if (times % 1).any() or (np.diff(times) <= 0).any() or times[0] < 0 or times[-1] > steps:
-        accepts = f"True, False or a rising list of whole numbers from 0 to {steps:,}"
-        raise checks.refuse("record", accepts, record)
+    times = checks.counts("record", record, least=0, most=steps)
+    if not np.ndim(record) or (np.diff(times) <= 0).any():
+        raise checks.refuse("record", "True, False or a rising list of step counts", record)
     return times.astype(np.intp)

@@ -107,7 +107,7 @@ def stochastic_coordinate_descent(
     chances
         Each coordinate's chance of being drawn. None means 1/n.
     """
-    noisy, start = noisy_start(noisy, x0)
+    noisy, start = as_noisy(noisy, x0)
     box = feasible_box(start, box)
     steps = checks.count("steps", steps)
     runs = checks.count("runs", runs, most=checks.MAX_RUNS)
@@ -120,12 +120,11 @@ def stochastic_coordinate_descent(
     result = Runs(np.tile(start, (runs, 1)), steps, record)
     updates = stochastic_steps(noisy, result.x, schedule, box, checks.generator(rng), draw)
     growth = Growth(noisy, start)
-    with progress(updates, total=steps, unit=" steps") as watched:
-        for t, (estimate, lag) in enumerate(watched, 1):
-            if growth.blows_up(t, estimate.ravel()):
-                break
-            if result.is_due(t):
-                result.keep(average(result.x, lag, t))
+    for t, (estimate, lag) in enumerate(progress(updates, "steps", steps), 1):
+        if growth.blows_up(t, estimate.ravel()):
+            break
+        if result.is_due(t):
+            result.keep(average(result.x, lag, t))
     result.nit, result.average = t, average(result.x, lag, t)
 
     failure = growth.failure(result.x, result.average, box)
@@ -137,21 +136,14 @@ def stochastic_coordinate_descent(
     return result
 
 
-def noisy_start(noisy: Any, x0: ArrayLike) -> tuple[Noisy | Estimator, Array]:
-    """Check that the function, its noise and the start have the same number of coordinates."""
-    noisy = as_noisy(noisy)
-    start = checks.array("x0", x0, ndim=1) if noisy.f is None else noisy.f.point("x0", x0)
-    if noisy.sigma is not None:
-        checks.spread("sigma", noisy.sigma, len(start))
-    return noisy, start
-
-
 def step_schedule(step: Any, coordinate_step: Any, steps: int, n: int) -> Iterable:
     """η₁, …, η_T. Each is a number, or a vector with a step for each coordinate."""
     if (step is None) == (coordinate_step is None):
         raise ValueError("Either step or coordinate_step must be given, and not both.")
     if coordinate_step is not None:
-        return itertools.repeat(checks.step_lengths("coordinate_step", coordinate_step, n), steps)
+        return itertools.repeat(
+            checks.per_coordinate("coordinate_step", coordinate_step, n, or_zero=False), steps
+        )
     if callable(step):
         return (checks.positive(f"step({t})", step(t)) for t in range(1, steps + 1))
     lengths = checks.array("step", step)

@@ -17,6 +17,7 @@ import numpy as np
 
 from scdlib import checks
 from scdlib.checks import Array, Seed
+from scdlib.progress import progress
 from scdlib.solvers.compiled import TIE, Mask, argmax, compilable, compiled
 from scdlib.solvers.svm import inputs
 from scdlib.solvers.svm.dual import Dual
@@ -166,7 +167,8 @@ def smo(
     Model
         ``success`` is True only if the KKT gap, recomputed from α, is at most `tol`.
     """
-    table = inputs.training_table(X, y)
+    points = checks.matrix("X", X)
+    y, classes = inputs.signs_and_classes(y, len(points))
     choose: Callable[..., Pair]
     if callable(rule):
         choose = inputs.checked_rule(rule)
@@ -176,8 +178,9 @@ def smo(
         rng = checks.generator(rng)
     if choose is random_pair:
         choose = partial(random_pair, rng=np.random.default_rng(rng))
-    options = inputs.options(len(table.y), C, tol, rule, working_sets, max_iter, trace)
     loop = default_loop if choose is second_order else partial(smo_loop, rule=choose)
-    training = Training(Kernel(table.X, kernel, gamma, degree, coef0), table.y, loop, options)
-    training.run()
-    return Model(table, training)
+    K = Kernel(points, kernel, gamma, degree, coef0)
+    training = Training(K, y, loop, C, tol, rule, working_sets, max_iter, trace)
+    for _ in progress(training.rounds(), "rounds of SMO"):
+        pass
+    return Model(training, classes, getattr(X, "columns", []))

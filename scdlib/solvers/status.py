@@ -1,5 +1,6 @@
-"""Why a run ended. Code tests the status; the message that goes with it is for people."""
+"""How every solver reports its end. Code tests the status, and the message is for people."""
 
+from dataclasses import dataclass
 from enum import StrEnum
 
 
@@ -13,6 +14,18 @@ class Status(StrEnum):
     DIVERGED = "diverged"  # the step is too long
     UNBOUNDED = "unbounded"  # f has no minimum to find
 
+
+Verdict = tuple[Status, str]
+
+
+@dataclass(eq=False, repr=False)
+class Result:
+    """What every solver returns. The names are those of scipy.optimize."""
+
+    status: Status  #: Why the run ended, for code to test.
+    message: str  #: The same, in words.
+
     @property
     def success(self) -> bool:
-        return self in (Status.CONVERGED, Status.FINISHED)
+        """Whether the status is "converged" or "finished"."""
+        return self.status in (Status.CONVERGED, Status.FINISHED)

@@ -1,7 +1,7 @@
 """When a run of GD, CD or SCD ends, and what it says about it."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
@@ -10,11 +10,8 @@ from scdlib.checks import Array
 from scdlib.problems.box import Box
 from scdlib.problems.function import FAR, Function, replaced
 from scdlib.problems.noise import Estimator, Noisy
-from scdlib.progress import progress
 from scdlib.solvers.last_look import last_look
-from scdlib.solvers.status import Status
-
-Verdict = tuple[Status, str]
+from scdlib.solvers.status import Status, Verdict
 
 PATIENCE = 100  # tests in a row without a clearly lower value or shorter gradient
 
@@ -53,13 +50,6 @@ class StoppingRule:
         self.travel = np.zeros(len(start))  # each coordinate's own measure of near and far
         self.nit = self.idle = 0
         self.value_to_beat = self.length_to_beat = self.look_below = math.inf
-
-    def follow(self, visits: Iterator[tuple[int, Array, Array]], max_iter: int) -> Verdict:
-        """Take each (nit, x, gradient) that the solver yields, until the run should end."""
-        with progress(total=max_iter, unit=" updates") as bar:
-            while not (verdict := self.verdict(*next(visits), max_iter)):
-                bar.update(self.nit - bar.n)
-        return verdict
 
     def verdict(self, nit: int, x: Array, gradient: Array, max_iter: int) -> Verdict | None:
         """Why the run ends at x, or None if it goes on."""

@@ -33,7 +33,7 @@ def smoothness_constants(f: Function, n: int, block: int = 1, constants: str = "
         remedy = "f has none. Give them as Objective(value, gradient, coordinate_L=...)"
         raise broken("a smoothness constant Lᵢ for each coordinate", remedy)
     else:
-        L = checks.spread("coordinate_L", f.coordinate_L, n)
+        L = checks.one_each("coordinate_L", f.coordinate_L, n)
     if block == 1:
         return L
     return np.full(n, min(np.sort(L)[-block:].sum(), np.inf if f.L is None else f.L))

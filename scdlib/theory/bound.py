@@ -10,9 +10,9 @@ from scdlib import checks
 from scdlib.checks import Array
 from scdlib.problems.box import Box
 from scdlib.problems.function import Function
-from scdlib.problems.noise import Estimator, Noisy
+from scdlib.problems.noise import Estimator, Noisy, as_noisy
 from scdlib.problems.objective import Objective, feasible_box
-from scdlib.solvers.scd import noisy_start, stochastic_coordinate_descent
+from scdlib.solvers.scd import stochastic_coordinate_descent
 from scdlib.theory import assumptions
 from scdlib.theory.minimiser import verified_minimiser
 from scdlib.theory.probes import scatter
@@ -153,11 +153,11 @@ def theorem_bound(
     minimiser
         α*, if you know it. It is verified, and saves the search.
     """
-    noisy, start = noisy_start(noisy, x0)
+    noisy, start = as_noisy(noisy, x0)
     if noisy.f is None or noisy.sigma is None:
         raise ValueError("noisy must have its f and sigma: use Estimator(estimate, f, sigma).")
     box, steps = feasible_box(start, box), checks.count("steps", steps, most=10**15)
-    f, sigma = noisy.f.within(box), checks.spread("sigma", noisy.sigma, len(start))
+    f, sigma = noisy.f.within(box), checks.one_each("sigma", noisy.sigma, len(start))
     p = assumptions.chances_of_moving(len(start), block, chances)
     L = assumptions.smoothness_constants(f, len(start), int(block), constants)
     tune, sharp = isinstance(step, str), checks.flag("sharp", sharp)

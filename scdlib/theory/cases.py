@@ -116,7 +116,7 @@ def case(
     assumption may do no harm. The point is moved into Ω, except in ``"start-outside"``.
     """
     chosen = CASES[checks.option("name", name, CASES)]
-    x0 = chosen.f.point("point", chosen.point if point is None else point)
+    x0 = checks.vector("point", chosen.point if point is None else point, 2)
     step = chosen.step if step is None else step
     if name == "unbounded-variance":
         return RowSetting(*ROWS, sigma, x0, step, steps, minimiser=chosen.minimiser)

@@ -10,9 +10,9 @@ from scdlib import checks
 from scdlib.checks import Array, Indices, Seed
 from scdlib.problems.box import Box
 from scdlib.problems.function import Function
-from scdlib.problems.noise import Estimator, Noisy
+from scdlib.problems.noise import Estimator, Noisy, as_noisy
 from scdlib.problems.objective import feasible_box
-from scdlib.solvers.scd import noisy_start, stochastic_coordinate_descent
+from scdlib.solvers.scd import stochastic_coordinate_descent
 from scdlib.theory.bound import step_counts
 from scdlib.theory.minimiser import verified_minimiser
 
@@ -49,7 +49,7 @@ def measure_gap(
     `steps` is one T or a list, which is sorted and loses its repeats. The band is a normal
     confidence interval for each T by itself. Once the runs diverge, the error is infinite.
     """
-    noisy, start = noisy_start(noisy, x0)
+    noisy, start = as_noisy(noisy, x0)
     if noisy.f is None:
         raise ValueError("noisy must have its f: use Estimator(estimate, f).")
     box, counts = feasible_box(start, box), np.unique(step_counts(steps))

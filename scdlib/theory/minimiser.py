@@ -35,7 +35,7 @@ def find_minimiser(
     A ``ValueError`` says so if f has none, or if the point found fails the test of optimality.
     """
     f = as_function(f)
-    x0 = f.point("x0", x0)
+    x0 = checks.vector("x0", x0, f.n)
     if len(x0) > MAX_COORDINATES:
         raise ValueError(f"x0 must have at most {MAX_COORDINATES:,} entries, but has {len(x0):,}.")
     box = as_box(box, len(x0))
@@ -76,7 +76,7 @@ def verified_minimiser(f: Function, start: Array, box: Box, given: ArrayLike | N
     """The given minimiser, if no search finds a lower point, or else ``find_minimiser``'s."""
     if given is None:
         return find_minimiser(f, start, box)
-    x = checks.spread("minimiser", checks.array("minimiser", given, ndim=1), len(start))
+    x = checks.vector("minimiser", given, len(start))
     start = box.project(start)
     with np.errstate(all="ignore"):
         if box.contains(x) and isinstance(f, Quadratic) and quadratic.is_level(f, x, start, box):

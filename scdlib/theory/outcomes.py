@@ -178,7 +178,7 @@ class Paths:
         point_sums, gap_sums = np.zeros((runs, n)), np.zeros(runs)
         self.gaps = np.full(T + 1, setting.f.value(setting.x0) - setting.minimum)
         self.squared_distances = np.full(T + 1, np.sum((setting.x0 - setting.minimiser) ** 2))
-        for t in range(1, T + 1) if self.exact else progress(range(1, T + 1), unit=" steps"):
+        for t in progress(range(1, T + 1), "steps", T):
             if self.exact:  # each run branches into one run for each outcome
                 parents, outcomes = np.divmod(np.arange(len(points) * len(chances)), len(chances))
                 points, point_sums = points[parents], point_sums[parents]

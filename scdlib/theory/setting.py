@@ -12,8 +12,8 @@ from scdlib import checks
 from scdlib.checks import Array, Indices, Seed
 from scdlib.problems.box import Box, as_box
 from scdlib.problems.function import Function
-from scdlib.problems.noise import Noisy
-from scdlib.solvers.scd import noisy_start, scd_update, step_along
+from scdlib.problems.noise import Noisy, as_noisy
+from scdlib.solvers.scd import scd_update, step_along
 from scdlib.theory.assumptions import chances_of_moving, constant_step, smoothness_constants
 from scdlib.theory.minimiser import verified_minimiser
 
@@ -49,7 +49,7 @@ class Setting:
         runs: int = 2000,
         rng: Seed = 0,
     ) -> None:
-        noise, self.x0 = noisy_start(noisy, x0)
+        noise, self.x0 = as_noisy(noisy, x0)
         if not isinstance(noise, Noisy):
             accepts = "Noisy(f, sigma) or a function, whose outcomes can be listed"
             raise checks.refuse("noisy", accepts, noisy)
@@ -58,7 +58,7 @@ class Setting:
         self.steps = checks.count("steps", steps)
         self.runs = checks.count("runs", runs, least=30, most=checks.MAX_RUNS)
         self.rng, self.box = checks.generator(rng), as_box(box, self.n)
-        self.sigma = checks.spread("sigma", noise.sigma, self.n)
+        self.sigma = checks.one_each("sigma", noise.sigma, self.n)
         self.p, self.block = chances_of_moving(self.n, block, chances), int(block)
         if sampling is not None and self.block > 1:
             raise checks.refuse("sampling", "None if block is above 1", sampling)
@@ -78,9 +78,9 @@ class Setting:
         """The same problem with another start, step, size of noise or T."""
         new = copy.copy(self)
         if x0 is not None:
-            new.x0 = checks.spread("x0", self.f.point("x0", x0), self.n)
+            new.x0 = checks.vector("x0", x0, self.n)
         if step is not None:
-            lengths = checks.step_lengths("step", step, self.n)
+            lengths = checks.per_coordinate("step", step, self.n, or_zero=False)
             new.step = lengths if np.ndim(step) else float(step)
         if sigma is not None:
             new.sigma = checks.per_coordinate("sigma", sigma, self.n)

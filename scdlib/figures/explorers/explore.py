@@ -91,9 +91,7 @@ def survey(
     function = as_function(of_one_vector(f)).within(box)
     if function.n not in (None, 2):
         raise ValueError(f"f must have two variables, but has {function.n}.")
-    given = (
-        [] if start is None else [checks.spread("start", checks.array("start", start, ndim=1), 2)]
-    )
+    given = [] if start is None else [checks.vector("start", start, 2)]
     if given and not box.contains(given[0]):
         raise checks.refuse("start", "inside the box", start)
 

@@ -10,10 +10,10 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from scdlib import checks
 from scdlib.checks import Array, Seed
 from scdlib.solvers.smo import smo
 from scdlib.solvers.svm import model
-from scdlib.solvers.tables import features
 
 
 @dataclass(eq=False, repr=False)
@@ -79,7 +79,7 @@ class SMOClassifier(ClassifierMixin, BaseEstimator):
             return validate_data(self, X, accept_sparse="csr", dtype=float, **options)
         except ValueError as error:
             try:
-                features("X", X)
+                checks.matrix("X", X)
             except ValueError as reason:  # Ours names the column; scikit-learn's tools read theirs.
                 raise ValueError(f"{reason}\n{error}") from None
             raise

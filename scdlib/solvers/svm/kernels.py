@@ -9,11 +9,11 @@ import numpy as np
 from scdlib import checks
 from scdlib.checks import Array, Indices
 from scdlib.solvers.compiled import compiled, exp
-from scdlib.solvers.svm.inputs import LARGEST, new_points
-from scdlib.solvers.tables import features
 
 BLOCK = 256  # A block of 256 × 256 values stays in the processor's cache.
 TESTED_TOGETHER = 2_000
+LARGEST = 1e100  # for C and for kernel values, so that their products cannot overflow
+OVERFLOW = "X must be small enough for its kernel not to overflow. Scale X."
 SIGNATURE = "a function kernel(A, B)"
 
 
@@ -40,7 +40,14 @@ class Kernel:
             self.points = self.prepare(X)
             self.diagonal = self._own_values()
         if not np.abs(self.diagonal).max() < LARGEST:
-            raise ValueError("X must be small enough for its kernel not to overflow. Scale X.")
+            raise ValueError(OVERFLOW)
+
+    def checked(self, name: str, X: Any) -> Array:
+        """New points, with as many features as the training points."""
+        X = checks.matrix(name, X)
+        if X.shape[1] != len(self.centre):
+            raise ValueError(f"{name} must have {len(self.centre)} columns, but has {X.shape[1]}.")
+        return X
 
     def prepare(self, X: Array) -> Array:
         """The centred points. For the RBF kernel, each ends with its squared length."""
@@ -177,8 +184,8 @@ def kernel_matrix(
 
     The options are those of `smo`, and ``gamma="scale"`` is worked out from X.
     """
-    X = features("X", X)
-    Z = X if Z is None else new_points("Z", Z, X.shape[1])
-    checks.fits_in_memory("The kernel matrix", len(X) * len(Z), "Use fewer rows of X or Z.")
+    X = checks.matrix("X", X)
     function = Kernel(X, kernel, gamma, degree, coef0)
+    Z = X if Z is None else function.checked("Z", Z)
+    checks.fits_in_memory("The kernel matrix", len(X) * len(Z), "Use fewer rows of X or Z.")
     return X @ Z.T if kernel == "linear" else function.block(function.points, function.prepare(Z))

@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from scdlib import checks
 from scdlib.checks import Array, Indices
 from scdlib.solvers.compiled import compiled
 from scdlib.solvers.svm.kernels import Kernel
 
+FEW_POINTS = 256  # So few need no choosing.
 MOST_KEPT = 768  # free points carried from one working set to the next
 CACHE = 25_000_000  # kernel values stored
 CHUNK = 1_500_000  # kernel values worked out in one call
@@ -53,14 +55,20 @@ class Chooser:
 class Rows:
     """The kernel matrix of the training points. Its rows are stored while memory allows."""
 
-    def __init__(self, kernel: Kernel) -> None:
+    def __init__(self, kernel: Kernel, whole: bool) -> None:
         self.kernel, m = kernel, len(kernel.points)
-        # A linear kernel's products go through w = Σβx, which is cheaper than reading rows.
-        self.stored = np.empty((0 if kernel.kind == "linear" else min(m, CACHE // m), m))
-        self.slot, self.used = np.full(m, -1), 0
+        if whole or m <= FEW_POINTS:
+            remedy = "Use fewer rows of X, or the default rule with working_sets=True."
+            checks.fits_in_memory("The kernel matrix", m * m, remedy)
+            self.stored, self.slot, self.used = kernel.square(kernel.points), np.arange(m), m
+        else:  # A linear kernel's products go through w = Σβx, which is cheaper than reading rows.
+            self.stored = np.empty((0 if kernel.kind == "linear" else min(m, CACHE // m), m))
+            self.slot, self.used = np.full(m, -1), 0
 
     def among(self, chosen: Indices) -> Array:
         """K[chosen][:, chosen]."""
+        if len(chosen) == len(self.slot) == self.used and (self.slot == chosen).all():
+            return self.stored
         points, slots = self.kernel.points[chosen], self.slot[chosen]
         missing = slots < 0
         if 2 * np.count_nonzero(missing) > len(chosen):
