@@ -56,6 +56,18 @@ class Quadratic(Function):
         """The largest curvature in any direction."""
         return float(abs(self.eigenvalues).max())
 
+    @cached_property
+    def units(self) -> Array:
+        """The length along each coordinate that puts ±1 or 0 on the diagonal of A."""
+        return 1 / np.sqrt(np.where(self.coordinate_L > 0, self.coordinate_L, 1.0))
+
+    @cached_property
+    def least_curvature(self) -> float:
+        """The smallest eigenvalue in those units, or exactly 0 if it is only rounding error."""
+        curvatures = np.linalg.eigvalsh(self.A * np.outer(self.units, self.units))
+        least, size = curvatures[0], abs(curvatures).max()
+        return 0.0 if -1e-12 * size <= least <= 10 * self.n * EPSILON * size else float(least)
+
     def values(self, points: Array) -> Array:
         return np.vecdot(points @ self.A / 2 - self.b, points) + self.constant
 

@@ -72,35 +72,34 @@ def look_around(f: Function, x: Array, box: Box, reach: Array) -> Array | None:
     planes form a cup that holds x, and no direction leads down and out. Kinks obey this too.
     """
     n, here, rng = len(x), f.value(x), np.random.default_rng(0)
-    values, slopes = [here], []
-    walls = np.array([x - reach <= box.lower, x + reach >= box.upper])
+    is_small, walls = n <= MAX_SURROUNDED, np.array([x - reach <= box.lower, x + reach >= box.upper])
+    moves, values, slopes = [], [], []
 
-    def contradicts(direction: Array) -> bool:
-        """Whether the point that way is lower than x, or higher than its slope can explain."""
+    def visit(direction: Array) -> None:
         move = reach * direction / abs(direction).max()
         point = box.project(np.where(box.project(x + move) == x + move, x + move, x - move))
-        value, gradient = f.value(point), f.gradient(point)
-        if not np.isfinite([value, *gradient]).all():
-            return True
-        values.append(value)
-        slopes.append(gradient)
-        slack = 8 * rounding(values) + 1e-5 * (max(values) - here)
-        return not -slack <= value - here <= 3 * max(float(gradient @ (point - x)), 0) + slack
+        moves.append(point - x)
+        values.append(f.value(point))
+        slopes.append(f.gradient(point))
 
-    axes = np.linalg.qr(rng.normal(size=(n, n if n <= MAX_SURROUNDED else 1))).Q.T
+    axes = np.linalg.qr(rng.normal(size=(n, n if is_small else 1))).Q.T
     for direction in [*axes, *-axes]:
-        if contradicts(direction):
-            return reach * direction
-    bending = np.subtract(*np.split(np.array(slopes), 2)) * reach @ axes.T
+        visit(direction)
+    bending = np.nan_to_num(np.subtract(*np.split(np.array(slopes), 2)) * reach @ axes.T)
     direction = np.linalg.eigh(bending + bending.T).eigenvectors[:, 0] @ axes  # a saddle's way down
-    if n > MAX_SURROUNDED:  # settle for a gradient at x that is tiny beside those round it
-        slopes.append(f.gradient(x))
-    for _ in range(10 + 4 * n if n <= MAX_SURROUNDED else 10):
-        if contradicts(direction):
-            return reach * direction
-        size = abs(np.array(slopes)).max(axis=0) + 1e-300
-        mean = shortest_mean(np.array(slopes) / size, *walls)
-        if abs(mean).max() <= (1e-10 if n <= MAX_SURROUNDED else 1e-4):
+    for _ in range(10 + 4 * n * is_small):
+        visit(direction)
+        # No point may be lower than x, or higher than its slope can explain.
+        rises, promises = np.array(values) - here, np.vecdot(slopes, moves)
+        slack = 8 * rounding([here, *values]) + 1e-5 * max(rises.max(), 0)
+        is_sound = np.isfinite(rises + promises) & (-slack <= rises)
+        for k in np.flatnonzero(~is_sound | (rises > 3 * promises.clip(0) + slack)):
+            return moves[k]
+        # With many coordinates, settle for a gradient at x that is tiny beside those round it.
+        evidence = np.array(slopes if is_small else [*slopes, f.gradient(x)])
+        size = abs(evidence).max(axis=0) + 1e-300
+        mean = shortest_mean(evidence / size, *walls)
+        if abs(mean).max() <= (1e-10 if is_small else 1e-4):
             return None
         direction = -mean / size / reach
         direction += 0.01 * (abs(direction).max() or 1) * rng.normal(size=n)  # to keep off kinks

@@ -1,6 +1,7 @@
 """The point α* that the theorem compares with. SciPy finds it, and then it is put to the test."""
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,11 +13,10 @@ from scdlib.problems.function import EPSILON, FAR, Function, replaced
 from scdlib.problems.logistic import Logistic
 from scdlib.problems.objective import Objective, as_function
 from scdlib.problems.quadratic import Quadratic
-from scdlib.theory import quadratic_minimum as quadratic
+from scdlib.solvers.last_look import newton_look
 from scdlib.theory.probes import crossing, is_convex, require_true_gradient, rounding_in, scatter
 
 MAX_COORDINATES = 2000
-MAX_FACE_COORDINATES = 8
 NO_MINIMISER = (
     "f has no minimiser: it keeps falling as x grows. "
     "Add a ridge penalty, or give it a box with walls."
@@ -27,6 +27,7 @@ UNVERIFIED = (
 )
 
 
+@np.errstate(all="ignore")
 def find_minimiser(
     f: Function | Callable[[Array], float], x0: ArrayLike, box: Box | None = None
 ) -> Array:
@@ -36,57 +37,78 @@ def find_minimiser(
     """
     f = as_function(f)
     x0 = checks.vector("x0", x0, f.n)
-    if len(x0) > MAX_COORDINATES:
-        raise ValueError(f"x0 must have at most {MAX_COORDINATES:,} entries, but has {len(x0):,}.")
-    box = as_box(box, len(x0))
+    box = as_box(box, checks.count("The length of x0", len(x0), most=MAX_COORDINATES))
     f, start = f.within(box), box.project(x0)
     if not np.isfinite(f(start)):
         raise ValueError(f"f must be finite at x0, but is {f(start)} at {start}.")
+    if isinstance(f, Logistic) and f.ridge == 0 and is_separable(f, box):
+        raise ValueError(f"The data are separable, so {NO_MINIMISER}")
 
-    with np.errstate(all="ignore"):
-        probes = scatter(start, box)
-        if not is_convex(f, probes):
-            starts = [start, *(x for x in probes[-40::2] if np.isfinite(f.value(x)))]
-            if isinstance(f, Quadratic) and f.n <= MAX_FACE_COORDINATES:
-                starts.insert(0, quadratic.lowest_face_point(f, start, box))
-                if np.isfinite(box.upper - box.lower).all():
-                    return starts[0]
-            x = min((descend(f, x, box) for x in starts), key=f.value)
-        elif isinstance(f, Quadratic):
-            x = quadratic.lowest_point(f, start, box)
-            if np.isfinite(x).all() and quadratic.is_level(f, x, start, box):
-                return x
-            endless = np.isinf(x).any() or f.falls_for_ever(start, box.open_part(x - start))
-            raise ValueError(NO_MINIMISER if endless else UNVERIFIED.format(x))
-        elif isinstance(f, Logistic) and f.ridge == 0 and is_separable(f, box):
-            raise ValueError(f"The data are separable, so {NO_MINIMISER}")
-        else:
-            require_true_gradient(f, probes)
-            x = descend(f, start, box)
-        if isinstance(f, Objective) and is_on_a_tail(f, x, start, box):
-            raise ValueError(NO_MINIMISER)
-        if not is_level(f, x, start, box):
-            raise ValueError(UNVERIFIED.format(x))
-        # On a flat floor, go back to where the way from the start first reaches it.
+    probes = scatter(start, box)
+    if is_convex(f, probes):
+        require_true_gradient(f, probes)
+        x = lowest_point(f, start, box) if isinstance(f, Quadratic) else descend(f, start, box)
+    elif isinstance(f, Quadratic) and f.n <= 8 and np.isfinite(box.upper - box.lower).all():
+        return min(face_points(f, box), key=f.value)
+    else:
+        starts = [start, *(x for x in probes[-40::2] if np.isfinite(f.value(x)))]
+        x = min((descend(f, x, box) for x in starts), key=f.value)
+    if np.isinf(x).any() or (isinstance(f, Objective) and is_on_a_tail(f, x, start, box)):
+        raise ValueError(NO_MINIMISER)
+    if not is_level(f, x, start, box):
+        endless = f.falls_for_ever(start, box.open_part(x - start))
+        raise ValueError(NO_MINIMISER if endless else UNVERIFIED.format(x))
+    if isinstance(f, Objective):  # on a flat floor, go back to where the way first reaches it
         share = crossing(lambda t: f.value(start + t * (x - start)) <= f.value(x), 1.0)
-        return start + share * (x - start) if share < 0.9 and isinstance(f, Objective) else x
+        return start + share * (x - start) if share < 0.9 else x
+    return x
 
 
+@np.errstate(all="ignore")
 def verified_minimiser(f: Function, start: Array, box: Box, given: ArrayLike | None) -> Array:
     """The given minimiser, if no search finds a lower point, or else ``find_minimiser``'s."""
     if given is None:
         return find_minimiser(f, start, box)
-    x = checks.vector("minimiser", given, len(start))
-    start = box.project(start)
-    with np.errstate(all="ignore"):
-        if box.contains(x) and isinstance(f, Quadratic) and quadratic.is_level(f, x, start, box):
+    x, start = checks.vector("minimiser", given, len(start)), box.project(start)
+    if box.contains(x) and np.isfinite(f.value(x)):
+        if isinstance(f, Quadratic) and is_level(f, x, start, box):
             return x
-        if box.contains(x) and np.isfinite(f.value(x)):
-            best = descend(f, x, box)
-            allowed = 1e-9 * abs(f.change(x, start)) + rounding_at(f, x, start, box)
-            if f.change(best, x) <= allowed and is_level(f, best, start, box):
-                return x
+        best = descend(f, x, box)
+        allowed = 1e-9 * abs(f.change(x, start)) + rounding_at(f, x, start, box)
+        if f.change(best, x) <= allowed and is_level(f, best, start, box):
+            return x
     raise checks.refuse("minimiser", "a lowest point of f in the box, or None", given)
+
+
+def lowest_point(f: Quadratic, start: Array, box: Box) -> Array:
+    """The minimiser of a convex quadratic or, if it has none, a point far downhill."""
+    from scipy.optimize import lsq_linear
+
+    # A coordinate with no curvature has no coupling either, and goes straight to its wall.
+    x = np.where((f.coordinate_L == 0) & (f.b != 0), np.where(f.b > 0, box.upper, box.lower), start)
+    free = (f.coordinate_L > 0) & (box.lower < box.upper)
+    units = f.units[free]
+    # A weak spring to the last point makes A definite, and picks a minimiser near the start.
+    for spring in (f.least_curvature == 0) * np.geomspace(1e-8, 1e-11, 10):
+        if np.isinf(x).any() or is_level(f, x, start, box):
+            break
+        springs = np.diag(spring * np.minimum((units / units.min()) ** 2, 1000))
+        R = np.linalg.cholesky(f.A[free][:, free] * np.outer(units, units) + springs, upper=True)
+        target = np.linalg.solve(R.T, -units * f.gradient(x)[free])
+        limits, size = np.array([box.lower - x, box.upper - x])[:, free], abs(target).max()
+        fit = lsq_linear(R, target / size, limits / units / size, "bvls", tol=1e-300)
+        walls = np.where(fit.active_mask > 0, box.upper[free], box.lower[free])
+        x[free] = box.clip(np.where(fit.active_mask, walls, x[free] + units * size * fit.x), free)
+    return x
+
+
+def face_points(f: Quadratic, box: Box) -> Iterator[Array]:
+    """The stationary point of each of the box's 3ⁿ faces. One of them is lowest, convex or not."""
+    for choice in itertools.product(*zip(box.lower, box.upper, [np.nan] * f.n, strict=True)):
+        free = np.isnan(choice)
+        x = np.where(free, box.lower, choice)
+        x[free] -= np.linalg.lstsq(f.A[free][:, free], f.gradient(x)[free])[0]
+        yield box.project(x)
 
 
 def descend(f: Function, x: Array, box: Box) -> Array:
@@ -135,6 +157,8 @@ def distances_to_change(f: Function, x: Array, box: Box, amount: float) -> Array
 
 def is_level(f: Function, x: Array, start: Array, box: Box) -> bool:
     """Whether no slope leads down from x. For a convex f, that proves it best."""
+    if isinstance(f, Quadratic):
+        return newton_look(f, x, box, 1e-10 * f.units * max(abs(x - start) / f.units)) is None
     # Measure each slope over the distance in which f changes by a little, but visibly.
     little = 1e-7 * abs(f.change(x, start)) + 100 * rounding_at(f, x, start, box)
     gradient, on_wall = f.gradient(x), (x == box.lower) | (x == box.upper)

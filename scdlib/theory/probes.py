@@ -9,7 +9,6 @@ from scdlib.problems.box import Box
 from scdlib.problems.function import EPSILON, Function, replaced
 from scdlib.problems.objective import Objective
 from scdlib.problems.quadratic import Quadratic
-from scdlib.theory.quadratic_minimum import least_curvature
 
 
 def rounding_in(function: Callable[[Array], float], x: Array, towards: Array) -> float:
@@ -74,7 +73,7 @@ def sags_outside(f: Function, x: Array, y: Array, least: float, most: float) -> 
 def is_convex(f: Function, points: Array) -> bool:
     """Whether f stays below its chords. For a quadratic that is tested exactly."""
     if isinstance(f, Quadratic):
-        return least_curvature(f.A) >= 0
+        return f.least_curvature >= 0
     pairs = chords(points, points.shape[1]) if isinstance(f, Objective) else ()
     return not any(sags_outside(f, x, y, 0, np.inf) for x, y, _ in pairs)
 
