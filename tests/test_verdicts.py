@@ -7,9 +7,10 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from convex_losses import convex_loss
 from known_minima import bounded, kinked, smooth, units
 from numpy.testing import assert_allclose
-from scipy.special import xlogy
+from scipy.special import log_ndtr, xlogy
 
 import scdlib as scd
 from scdlib.figures.explorers.failures import Crease
@@ -115,12 +116,40 @@ def test_a_short_run_sees_that_there_is_no_minimum(solve, f, start):
     assert solve(f, start, max_iter=60).status == "unbounded"
 
 
+TAILS = {
+    "exponential": lambda m: np.exp(-m / 100),
+    "logistic": lambda m: np.logaddexp(0, -m),
+    "probit": lambda m: -log_ndtr(m),
+    "hyperbola": lambda m: np.hypot(1, m) - m,
+}
+
+
 @both
-@pytest.mark.parametrize(
-    "f", [lambda x: np.exp(-x[0]), lambda x: 1 + np.exp(-x[0]), lambda x: np.hypot(1, x[0]) - x[0]]
-)
-def test_a_fall_that_fades_out_is_no_minimum(solve, f):
-    assert not solve(f, [0]).success
+@pytest.mark.parametrize("loss", TAILS.values(), ids=TAILS)
+@pytest.mark.parametrize("start", [0, -5000])
+def test_a_fall_that_fades_out_is_no_minimum(solve, loss, start):
+    for floor, weight in [(0, 1), (1, 1), (1e4, 3.7e-5)]:
+        f = scd.Objective(lambda x, floor=floor, weight=weight: weight * (loss(x[0]) + floor))
+        assert not solve(f, [start], max_iter=200).success
+
+
+@both
+@pytest.mark.parametrize("power", [1, 2, 3, 4])
+def test_a_fall_that_reaches_its_floor_is_a_minimum(solve, power):
+    assert solve(lambda x: max(1 - x[0], 0) ** power + 1, [0]).success
+
+
+@pytest.mark.slow
+@both
+def test_no_loss_without_a_minimiser_is_called_converged(solve):
+    endings = Counter()
+    for seed in range(150):
+        f, start, box, _, has_minimiser = convex_loss(seed)
+        status = solve(f, start, box=box, max_iter=300).status
+        endings[has_minimiser, str(status)] += 1
+        assert status not in (["unbounded", "diverged"] if has_minimiser else ["converged"]), seed
+    print(solve.__name__, dict(endings))
+    assert endings[True, "converged"] > 40
 
 
 @both

@@ -3,6 +3,8 @@
 Each look returns None if a minimum lies within reach of x, and otherwise a direction to doubt.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from scdlib.checks import Array
@@ -72,7 +74,10 @@ def look_around(f: Function, x: Array, box: Box, reach: Array) -> Array | None:
     planes form a cup that holds x, and no direction leads down and out. Kinks obey this too.
     """
     n, here, rng = len(x), f.value(x), np.random.default_rng(0)
-    is_small, walls = n <= MAX_SURROUNDED, np.array([x - reach <= box.lower, x + reach >= box.upper])
+    is_small, walls = (
+        n <= MAX_SURROUNDED,
+        np.array([x - reach <= box.lower, x + reach >= box.upper]),
+    )
     moves, values, slopes = [], [], []
 
     def visit(direction: Array) -> None:
@@ -144,19 +149,33 @@ def variation(f: Function, x: Array, box: Box, widths: Array) -> tuple[float, fl
 
 
 def fades_out(f: Function, x: Array, box: Box, leg: Array) -> bool:
-    """Whether f is flat after this leg of the run only because its fall sank below rounding.
-
-    exp(−x) does so. A true flat bottom, as of max(1 − x, 0)², has an edge with a clear slope.
-    """
+    """Whether f is flat after this leg of the run only because its fall sank below rounding."""
     here = f.value(x)
 
     def rise(back: float) -> float:
         return f.value(box.project(x - back * leg)) - here
 
-    if not box.open_part(leg).any() or rise(-1) >= 1e-6 * rise(1):
+    if not (box.open_part(leg).any() and abs(rise(-1)) < 1e-3 * rise(1)):
         return False
-    flat, edge = 0.0, 1.0
-    for _ in range(30):
-        middle = (flat + edge) / 2
-        flat, edge = (middle, edge) if rise(middle) <= 0 else (flat, middle)
-    return rise(0.99 * edge + 0.01) < 1e4 * rise(edge) < rise(1)
+    ahead = np.array([rise(-t) for t in np.linspace(0, 1, 9)])
+    if (np.diff(ahead) > 0).all():  # f climbs again, too steadily for noise
+        return False
+    return is_tail(rise, 10 * (abs(ahead).max() + rise(crossing(rise, 0, 1.0))))
+
+
+def is_tail(rise: Callable[[float], float], digit: float) -> bool:
+    """Whether a level stretch is a tail like that of exp(−x), from the `rise` on walking back.
+
+    Near a true minimum each further digit of f takes a shorter walk than the one before.
+    """
+    near, middle, far = (crossing(rise, digit * 30**k, 1e15) for k in range(3))
+    return far < 1e15 and middle - near > 0.75 * (far - middle) + 1e-13 * far
+
+
+def crossing(rise: Callable[[float], float], height: float, most: float) -> float:
+    """The t from 0 to `most` at which `rise(t)` passes the height, or `most` if it never does."""
+    low, high = 1e-15, most
+    for _ in range(55):
+        middle = (low * high) ** 0.5
+        low, high = (low, middle) if rise(middle) > height else (middle, high)
+    return high

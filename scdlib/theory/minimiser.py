@@ -13,8 +13,8 @@ from scdlib.problems.function import EPSILON, FAR, Function, replaced
 from scdlib.problems.logistic import Logistic
 from scdlib.problems.objective import Objective, as_function
 from scdlib.problems.quadratic import Quadratic
-from scdlib.solvers.last_look import newton_look
-from scdlib.theory.probes import crossing, is_convex, require_true_gradient, rounding_in, scatter
+from scdlib.solvers.last_look import crossing, is_tail, newton_look
+from scdlib.theory.probes import is_convex, require_true_gradient, rounding_in, scatter
 
 MAX_COORDINATES = 2000
 NO_MINIMISER = (
@@ -59,7 +59,7 @@ def find_minimiser(
         endless = f.falls_for_ever(start, box.open_part(x - start))
         raise ValueError(NO_MINIMISER if endless else UNVERIFIED.format(x))
     if isinstance(f, Objective):  # on a flat floor, go back to where the way first reaches it
-        share = crossing(lambda t: f.value(start + t * (x - start)) <= f.value(x), 1.0)
+        share = crossing(lambda t: f.value(start + t * (x - start)) <= f.value(x), 0, 1.0)
         return start + share * (x - start) if share < 0.9 else x
     return x
 
@@ -175,19 +175,13 @@ def rounding_at(f: Function, x: Array, start: Array, box: Box) -> float:
 def is_on_a_tail(f: Function, x: Array, start: Array, box: Box) -> bool:
     """Whether x is merely so far down a tail, such as exp(−x), that f looks level there.
 
-    Search again from beyond x. That ends at x again, or else shows a direction in which f is
-    level. Walk back along it. Near a true minimum each further digit of f takes a shorter walk
-    than the one before. Down a tail it does not.
+    Search again from beyond x. That ends at x again, or else shows a direction in which f is level.
     """
 
-    def walk_back(onwards: Array, height: float) -> float:
+    def rise(back: float) -> float:
         # A non-convex f may fall again behind the start, so look abreast of it too.
         abreast = max(float((x - start) @ onwards / (onwards @ onwards)), 0.0)
-
-        def has_risen(t: float) -> bool:
-            return any(f.value(box.project(x - u * onwards)) > height for u in {t, min(t, abreast)})
-
-        return crossing(has_risen, 1e15)
+        return max(f.value(box.project(x - t * onwards)) for t in {back, min(back, abreast)}) - low
 
     rounding, gap = rounding_at(f, x, start, box), f.value(start) - f.value(x)
     aside = scatter(x, Box(), 2)[1] - x
@@ -195,15 +189,14 @@ def is_on_a_tail(f: Function, x: Array, start: Array, box: Box) -> bool:
         beyond = x + 3 * box.open_part(way)
         other = descend(f, beyond, box) if np.isfinite(f.value(beyond)) else x
         onwards, (low, high) = box.open_part(other - x), sorted(map(f.value, [x, other]))
-        if not onwards.any():
-            continue
         digit = 10 * (high - low + rounding) + 1e-15 * gap + 1e-200
-        near, middle, far = (walk_back(onwards, low + digit * 30**k) for k in range(3))
-        if far < 1e15 and middle - near > 0.85 * (far - middle) + 1e-13 * far:
+        if not onwards.any() or (near := crossing(rise, digit, 1e15)) == 1e15:
+            continue
+        if is_tail(rise, digit):
             return True
         end = box.project(x - near * onwards)
         hit = (end != x - near * onwards) | (onwards != other - x)
-        if far < 1e15 and hit.any():  # a wall bent the walk, so hold those coordinates still
+        if hit.any():  # a wall bent the walk, so hold those coordinates still
             face = Box(np.where(hit, end, box.lower), np.where(hit, end, box.upper))
             return is_on_a_tail(f, end, start, face)
     return False

@@ -9,6 +9,7 @@ from scdlib.problems.box import Box
 from scdlib.problems.function import EPSILON, Function, replaced
 from scdlib.problems.objective import Objective
 from scdlib.problems.quadratic import Quadratic
+from scdlib.solvers.last_look import crossing
 
 
 def rounding_in(function: Callable[[Array], float], x: Array, towards: Array) -> float:
@@ -28,7 +29,7 @@ def rounding_in(function: Callable[[Array], float], x: Array, towards: Array) ->
     if rises.any():
         error = 8 * abs(rises - np.polyval(np.polyfit(places, rises, 3), places)).max()
     elif rise(1):
-        error = 2 * abs(rise(crossing(lambda t: rise(t) != 0, 1.0)))
+        error = 2 * abs(rise(crossing(lambda t: abs(rise(t)), 0, 1.0)))
     else:
         error = np.spacing(np.float32(abs(here))) * (float(np.float32(here)) == here != 0)
     return float(error + 2 * EPSILON * abs(here))
@@ -37,15 +38,6 @@ def rounding_in(function: Callable[[Array], float], x: Array, towards: Array) ->
 def rounding_between(f: Function, x: Array, y: Array) -> float:
     """The rounding error in f(y) − f(x)."""
     return rounding_in(f.value, x, y) + rounding_in(f.value, y, x)
-
-
-def crossing(is_past: Callable[[float], bool], most: float) -> float:
-    """The t from 0 to `most` at which `is_past(t)` turns true, or `most` if it never does."""
-    low, high = 1e-15, most
-    for _ in range(55):
-        middle = (low * high) ** 0.5
-        low, high = (low, middle) if is_past(middle) else (middle, high)
-    return high
 
 
 def scatter(centre: Array, box: Box, count: int = 120, radius: Array | None = None) -> Array:
