@@ -50,14 +50,18 @@ def step_along(step: Any, i: Indices) -> Any:
     return step[i] if isinstance(step, np.ndarray) else step
 
 
+def chances_of_moving(n: int, block: int, chances: ArrayLike | None) -> Array:
+    """The pᵢ: each coordinate's chance of being moved by one step."""
+    p = checks.count("block", block, most=n) * checks.distribution("chances", chances, n)
+    if chances is not None and (block > 1 or not p.all()):
+        raise checks.refuse("chances", "all above 0, and used with block=1", chances)
+    return p
+
+
 def sampling(n: int, block: int, chances: ArrayLike | None) -> Callable:
     """How a step draws i: one coordinate for each run, or `block` rows of them."""
-    block = checks.count("block", block, most=n)
+    thresholds, block = np.cumsum(chances_of_moving(n, block, chances))[:-1], int(block)
     if chances is not None:
-        p = checks.distribution("chances", chances, n)
-        if block > 1 or not p.all():
-            raise checks.refuse("chances", "all above 0, and used with block=1", chances)
-        thresholds = np.cumsum(p)[:-1]
         return lambda alpha, rng: thresholds.searchsorted(rng.random(len(alpha)), side="right")
     if block > 1:  # every coordinate draws a lot, and the lowest lots win
         return lambda alpha, rng: rng.random(alpha.shape).argpartition(block - 1).T[:block]

@@ -11,7 +11,7 @@ from scdlib.problems.function import Function
 from scdlib.problems.noise import Estimator, Noisy
 from scdlib.problems.objective import Objective
 from scdlib.problems.quadratic import Quadratic
-from scdlib.solvers.scd import sampling, step_schedule
+from scdlib.solvers.scd import step_schedule
 from scdlib.theory import probes
 
 DRAWS = 400
@@ -43,12 +43,6 @@ def constant_step(step: Any, coordinate_step: ArrayLike | None, n: int) -> Any:
     """The number η, or the vector of the ηᵢ."""
     step = None if step is None else checks.positive("step", step)
     return next(iter(step_schedule(step, coordinate_step, 1, n)))
-
-
-def chances_of_moving(n: int, block: int, chances: ArrayLike | None) -> Array:
-    """The pᵢ: each coordinate's chance of being moved by one step."""
-    sampling(n, block, chances)  # what the solver refuses is refused here too
-    return block * checks.distribution("chances", chances, n)
 
 
 def require_short_step(step: Any, L: Array, block: int) -> None:

@@ -12,45 +12,30 @@ from scdlib.problems.box import Box
 from scdlib.problems.function import Function
 from scdlib.problems.noise import Estimator, Noisy, as_noisy
 from scdlib.problems.objective import Objective, feasible_box
-from scdlib.solvers.scd import stochastic_coordinate_descent
+from scdlib.solvers.scd import chances_of_moving, stochastic_coordinate_descent
 from scdlib.theory import assumptions
 from scdlib.theory.minimiser import verified_minimiser
 from scdlib.theory.probes import scatter
 
+MAX_T = 10**15  # The bound takes no steps, so it can speak of more than a solver could take.
 TRIAL_STEPS = 2000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Bound:
-    """E f(ᾱ) − f* ≤ start + distance + noise.
+    """E f(ᾱ) − f* ≤ start + distance + noise."""
 
-    Attributes
-    ----------
-    minimiser, minimum
-        α* and f*.
-    first_gap
-        f(α₁) − f*.
-    offset
-        α₁ − α*.
-    L, sigma, p
-        The Lᵢ, the σᵢ, and each coordinate's chance pᵢ of moving in a step.
-    step, steps
-        η and T.
-    per_coordinate, sharp
-        Whether ``step`` lists an ηᵢ for each coordinate, and whether ``noise`` is the sharper term.
-    """
-
-    minimiser: Array
-    minimum: float
-    first_gap: float
-    offset: Array
-    L: Array
-    sigma: Array
-    p: Array
-    step: Any
-    steps: Any
-    per_coordinate: bool = False
-    sharp: bool = False
+    minimiser: Array  #: α*.
+    minimum: float  #: f*.
+    first_gap: float  #: f(α₁) − f*.
+    offset: Array  #: α₁ − α*.
+    L: Array  #: The Lᵢ.
+    sigma: Array  #: The σᵢ.
+    p: Array  #: Each coordinate's chance of moving in a step.
+    step: Any  #: η.
+    steps: Any  #: T.
+    per_coordinate: bool = False  #: Whether ``step`` lists an ηᵢ for each coordinate.
+    sharp: bool = False  #: Whether ``noise`` is the sharper term.
 
     def __repr__(self) -> str:
         names, style = ["start", "distance", "noise", "total"], {"all": "{:.6g}".format}
@@ -111,7 +96,7 @@ class Bound:
 
     def at(self, steps: ArrayLike) -> "Bound":
         """The same bound at many T. Each of its terms is then an array."""
-        return replace(self, steps=step_counts(steps))
+        return replace(self, steps=checks.counts("steps", steps, most=MAX_T))
 
     @property
     def _eta(self) -> Any:
@@ -156,9 +141,9 @@ def theorem_bound(
     noisy, start = as_noisy(noisy, x0)
     if noisy.f is None or noisy.sigma is None:
         raise ValueError("noisy must have its f and sigma: use Estimator(estimate, f, sigma).")
-    box, steps = feasible_box(start, box), checks.count("steps", steps, most=10**15)
+    box, steps = feasible_box(start, box), checks.count("steps", steps, most=MAX_T)
     f, sigma = noisy.f.within(box), checks.one_each("sigma", noisy.sigma, len(start))
-    p = assumptions.chances_of_moving(len(start), block, chances)
+    p = chances_of_moving(len(start), block, chances)
     L = assumptions.smoothness_constants(f, len(start), int(block), constants)
     tune, sharp = isinstance(step, str), checks.flag("sharp", sharp)
     if tune:
@@ -195,11 +180,3 @@ def trial_runs(noisy: Estimator, start: Array, box: Box, bound: Bound, **variant
     runs = stochastic_coordinate_descent(noisy, start, steps=T, box=box, runs=4, rng=0, **variant)
     distances = np.linalg.norm(runs.path - bound.minimiser, axis=-1)
     return [runs.path[run, t] for t, run in enumerate(distances.argmax(axis=0))]
-
-
-def step_counts(steps: ArrayLike) -> Array:
-    """One value of T, or a list of them, as a vector."""
-    counts = np.atleast_1d(checks.array("steps", steps))
-    if counts.ndim > 1 or (counts % 1).any() or counts.min() < 1:
-        raise checks.refuse("steps", "a list of whole numbers, each at least 1", steps)
-    return counts

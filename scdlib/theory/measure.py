@@ -13,22 +13,18 @@ from scdlib.problems.function import Function
 from scdlib.problems.noise import Estimator, Noisy, as_noisy
 from scdlib.problems.objective import feasible_box
 from scdlib.solvers.scd import stochastic_coordinate_descent
-from scdlib.theory.bound import step_counts
 from scdlib.theory.minimiser import verified_minimiser
 
 
 @dataclass(frozen=True, eq=False)
 class Measurement:
-    """E f(ᾱ) − f* at each T in ``steps``: its ``mean``, and a band from ``low`` to ``high``.
+    """E f(ᾱ) − f*, measured at several T."""
 
-    ``last`` is the mean of f(α_{T+1}) − f*, the same error without the averaging.
-    """
-
-    steps: Indices
-    mean: Array
-    low: Array
-    high: Array
-    last: Array
+    steps: Indices  #: The values of T.
+    mean: Array  #: The mean over the runs.
+    low: Array  #: The lower end of its confidence interval.
+    high: Array  #: The upper end.
+    last: Array  #: The mean of f(α_{T+1}) − f*, the same error without the averaging.
 
 
 def measure_gap(
@@ -52,11 +48,9 @@ def measure_gap(
     noisy, start = as_noisy(noisy, x0)
     if noisy.f is None:
         raise ValueError("noisy must have its f: use Estimator(estimate, f).")
-    box, counts = feasible_box(start, box), np.unique(step_counts(steps))
-    T, times = checks.count("steps", counts[-1]), counts.astype(np.intp)
+    box, times = feasible_box(start, box), np.unique(checks.counts("steps", steps)).astype(np.intp)
     runs = checks.count("runs", runs, least=2, most=checks.MAX_RUNS)
-    if not 0 < checks.number("confidence", confidence) < 1:
-        raise checks.refuse("confidence", "a number between 0 and 1", confidence)
+    confidence, T = checks.fraction("confidence", confidence), int(times[-1])
     f = noisy.f.within(box)
     minimum = f.value(verified_minimiser(f, start, box, minimiser))
 

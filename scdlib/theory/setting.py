@@ -13,8 +13,8 @@ from scdlib.checks import Array, Indices, Seed
 from scdlib.problems.box import Box, as_box
 from scdlib.problems.function import Function
 from scdlib.problems.noise import Noisy, as_noisy
-from scdlib.solvers.scd import scd_update, step_along
-from scdlib.theory.assumptions import chances_of_moving, constant_step, smoothness_constants
+from scdlib.solvers.scd import chances_of_moving, scd_update, step_along
+from scdlib.theory.assumptions import constant_step, smoothness_constants
 from scdlib.theory.minimiser import verified_minimiser
 
 
