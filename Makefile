@@ -24,14 +24,14 @@ test-slow: site
 test-oldest: $(VENV)/installed
 	$(UV) venv --quiet --clear --python $(BIN)/python build/oldest
 	$(UV) pip install --quiet --python build/oldest --resolution lowest-direct -e .
-	PATH="$(CURDIR)/build/oldest/bin:$$PATH" jupyter execute notebooks/*.ipynb
+	PATH="$(CURDIR)/build/oldest/bin:$$PATH" jupyter execute notebooks/[0-9]*.ipynb
 
 # Runs every lesson and saves it in place, with fresh outputs and no widget state.
 notebooks: $(VENV)/installed
 	$(BIN)/jupyter nbconvert --execute --inplace \
 		--Exporter.preprocessors=nbconvert.preprocessors.CoalesceStreamsPreprocessor \
 		--ExecutePreprocessor.store_widget_state=False \
-		--ExecutePreprocessor.record_timing=False notebooks/*.ipynb
+		--ExecutePreprocessor.record_timing=False notebooks/[0-9]*.ipynb
 
 site: $(VENV)/site-installed build/node_modules/mathjax
 	$(BIN)/python docs/book.py

@@ -43,7 +43,7 @@ def main():
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     print("| Lesson | Run All, s | Cold, s | First figure (cold), s | Peak (cold), MB | File, kB |")
     print("|---" * 6 + "|")
-    for lesson in sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb")):
+    for lesson in sorted((Path(__file__).parents[1] / "notebooks").glob("[0-9]*.ipynb")):
         with tempfile.TemporaryDirectory() as os.environ["NUMBA_CACHE_DIR"]:
             (cold, first, peak), (warm, _, _) = run_all(lesson), run_all(lesson)
         size = lesson.stat().st_size / 1000

@@ -100,7 +100,7 @@ def main() -> int:
     (STATIC / "figures.js").write_text(strips.SCRIPT, encoding="utf-8")
     (STATIC / "figures.css").write_text(strips.STYLE, encoding="utf-8")
     with ThreadPoolExecutor(2) as pool:  # each lesson runs in a kernel of its own
-        list(pool.map(write_page, sorted((ROOT / "notebooks").glob("*.ipynb"))))
+        list(pool.map(write_page, sorted((ROOT / "notebooks").glob("[0-9]*.ipynb"))))
     options = ["--quiet", "--fail-on-warning", "--conf-dir", ROOT / "docs"]
     options += ["--doctree-dir", SOURCE / ".trees"]
     return build_main([*map(str, options), str(SOURCE), str(SITE)])

@@ -4,19 +4,15 @@ import argparse
 import sys
 from pathlib import Path
 
-from jupyter_server import serverapp
-from jupyterlab.labapp import LabApp
-from traitlets.config.loader import KVArgParseConfigLoader
-
 FIRST_LESSON = "00_start_here.ipynb"
 FOLDER = "scdlib-course"
 
 
 def lessons() -> list[Path]:
-    """The notebooks: inside the package in a wheel, and beside it in a checkout."""
+    """The numbered notebooks: inside the package in a wheel, and beside it in a checkout."""
     package = Path(__file__).parent
     home = package if (package / "notebooks").is_dir() else package.parent
-    return sorted((home / "notebooks").glob("*.ipynb"))
+    return sorted((home / "notebooks").glob("[0-9]*.ipynb"))
 
 
 def copy_course(folder: Path) -> None:
@@ -43,6 +39,10 @@ def copy_course(folder: Path) -> None:
 
 def folders_among(words: list[str]) -> list[str]:
     """The words that JupyterLab reads as neither an option nor an option's value."""
+    from jupyter_server import serverapp
+    from jupyterlab.labapp import LabApp
+    from traitlets.config.loader import KVArgParseConfigLoader
+
     aliases, flags = serverapp.aliases | LabApp.aliases, serverapp.flags | LabApp.flags
     loader = KVArgParseConfigLoader(words, aliases=aliases, flags=flags)
     loader.load_config()
@@ -73,6 +73,8 @@ def main() -> None:
     except OSError as error:
         sys.exit(f"scdlib: cannot copy the course to {folder}: {error.strerror}")
     if arguments.command == "lab":
+        from jupyterlab.labapp import LabApp  # slow to load, and `copy` does not need it
+
         if names:
             words.remove(names[0])  # what is left are the options
         first_lesson = f"--LabApp.default_url=/lab/tree/{FIRST_LESSON}"

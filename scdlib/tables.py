@@ -12,9 +12,9 @@ from scdlib import checks
 MOST_ROWS = 10_000
 SMALLEST_CLASS = 8  # enough for a test, and for five parts of the rest
 REMEDIES = (
-    'In read_csv, set thousands="," for 1,200, or decimal="," and thousands="." for 1.200,5, or '
-    "add the mark of a gap to na_values. Remove units from the file, and list a column of words "
-    "in `categories`."
+    'In read_csv, set decimal="," for 2,5, thousands="," for 1,200, or decimal="," and '
+    'thousands="." for 1.200,5. Add the mark of a gap to na_values, remove units from the file, '
+    "and list a column of words in `categories`."
 )
 
 

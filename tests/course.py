@@ -11,7 +11,7 @@ import nbformat
 
 from scdlib.figures.live import LiveFigure
 
-LESSONS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
+LESSONS = sorted((Path(__file__).parents[1] / "notebooks").glob("[0-9]*.ipynb"))
 
 
 def code_cells(lesson):
@@ -38,13 +38,14 @@ def run_lesson(lesson):
     """Run a lesson once. Returns each figure with its cell's source and its first values."""
     namespace = {}
     shown = [(cell.source, run_cell(cell.source, namespace)) for cell in code_cells(lesson)]
-    return [(text, live, dict(live.values)) for text, live in shown if isinstance(live, LiveFigure)]
+    figures = [(text, live) for text, live in shown if isinstance(live, LiveFigure)]
+    return [(text, live, dict(live.scene.values)) for text, live in figures]
 
 
 def figures_of(lesson):
     """Each figure with its cell's source, set as the lesson first shows it."""
     for _, live, first_values in run_lesson(lesson):
-        live.values.update(first_values)
+        live.scene.values.update(first_values)
     return [(source, live) for source, live, _ in run_lesson(lesson)]
 
 

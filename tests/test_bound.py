@@ -221,3 +221,23 @@ def test_a_reader_s_separable_loss_has_a_minimiser_only_if_it_reaches_its_floor(
 
     hinge = scd.Objective(lambda w: np.sum(shortfall(w) ** 2), lambda w: -2 * shortfall(w) @ rows)
     assert shortfall(scd.find_minimiser(hinge, x0)).max() < 1e-6
+
+
+@pytest.mark.parametrize("lift", [3, 0], ids=["convex", "non-convex"])
+def test_a_large_quadratic_s_minimiser_is_found_and_a_solver_s_answer_will_do(lift):
+    rng, box, start = np.random.default_rng(0), scd.Box(0, 1), np.zeros(30)
+    root = rng.standard_normal((30, 30))
+    f = scd.Quadratic(root.T @ root + (lift - 2) * np.eye(30), 5 * rng.standard_normal(30))
+    run = scd.coordinate_descent(f, start, box=box, tol=1e-5)
+    assert run.success and f(scd.find_minimiser(f, start, box)) <= run.fun + 1e-12
+    assert scd.measure_gap(f, start, 0.01, 5, box, runs=2, minimiser=run.x).mean > 0
+
+
+@pytest.mark.parametrize("n", [2, 20, 300])
+def test_a_flat_direction_with_a_slight_slope_is_never_taken_for_level(n):
+    for seed in range(3):
+        rng = np.random.default_rng(seed)
+        root = rng.standard_normal((n // 2, n)) + 3
+        tilt = 10.0 ** (-2 * seed) * np.linalg.svd(root).Vh[-1]
+        with pytest.raises(ValueError, match="(?i)no minimiser"):
+            scd.find_minimiser(scd.Quadratic(root.T @ root, root[0] + tilt), np.zeros(n))

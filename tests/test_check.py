@@ -110,9 +110,9 @@ def test_a_figure_survives_an_answer_that_hangs_only_when_dragged(monkeypatch):
     )
     scd.check(hurried("9.3"), answer)
     live, view = shown[0], View(shown[0].scene, "")
-    live.values["sweeps"] = 7
+    live.scene.values["sweeps"] = 7
     assert "was stopped on line 2" in view.answer({})["shots"][0]["readout"]
-    live.values["sweeps"] = 2
+    live.scene.values["sweeps"] = 2
     assert view.answer({})["shots"][0]["readout"].startswith("Your w is")
 
 
@@ -184,3 +184,16 @@ def test_a_lecturers_exercise_may_have_any_kind_of_result(right, wrong):
 def test_a_fault_in_the_exercise_is_an_error_and_not_a_mark(exercise, words):
     with pytest.raises(ValueError, match=words):
         scd.check(exercise, halve)
+
+
+@pytest.mark.parametrize(
+    ("kind", "slip", "words"),
+    [
+        (Predict, {"mistakes": {1.9: "Too long."}}, "mistakes must be a pair"),
+        (Implement, {"mistakes": [(abs, "Not that.")]}, "mistakes must be a function"),
+        (Predict, {"figure": scd.LiveFigure("A blank panel.")}, "figure must be a function"),
+    ],
+)
+def test_an_author_s_slip_is_named_when_the_exercise_is_made(kind, slip, words):
+    with pytest.raises(ValueError, match=words):
+        kind(solution=abs, **slip)

@@ -126,6 +126,8 @@ def test_the_printed_address_opens_lesson_0_and_nothing_opens_without_it(
                 page.goto(address)
                 title = page.get_by_role("heading", name="0. Start here")
                 expect(title).to_be_visible()
+                page.wait_for_load_state("networkidle")
+                expect(page.get_by_text("Jupyter news")).to_have_count(0)
                 page.get_by_role("button", name="Present", exact=True).click()
                 expect(page.locator(".jp-Deck")).to_be_visible()
         finally:

@@ -72,6 +72,14 @@ def test_an_untidy_table_goes_from_file_to_final_test(birds):
     assert scaler.mean_[1] == pytest.approx(birds["mass"][names["X_train"].index].mean())
 
 
+def test_a_class_that_is_never_predicted_keeps_its_column(birds):
+    names = run(birds.to_csv(index=False), until=(final := cell_with("pd.crosstab")))
+    names["search"].predict = lambda X: np.full(len(X), names["search"].classes_[-1])
+    counts = run_cell(SOURCES[final], names)
+    assert list(counts.index) == list(counts.columns) and len(counts) == 3
+    assert np.trace(counts) == np.sum(names["y_test"] == counts.index[-1])
+
+
 def test_a_table_with_no_header_and_two_numbered_classes(birds):
     table = birds.assign(kind=(birds["kind"] == "auk") * 2 + 2)
     options = {"label": 3, "numbers": range(2), "categories": []}

@@ -181,3 +181,31 @@ def test_a_lecturer_in_a_hurry_never_sees_a_blank_page(lab):
         page.get_by_title("Exit Deck").click()
         expect(page.locator(".jp-Deck")).to_have_count(0)
         assert document(notebook) == before
+
+
+def test_home_after_a_rehearsal_shows_one_cell_at_a_press_again(lab):
+    with lab.open(LESSONS[5].name) as notebook:
+        deck = Deck(notebook, nbformat.read(LESSONS[5], 4).cells)
+        deck.click("Present", step=0)
+        for _ in range(2):
+            for _ in range(16):
+                deck.forward()
+            deck.press("Home", step=0)
+        deck.leave()
+
+
+def test_a_clicker_leaves_a_number_box_and_ctrl_enter_undoes_a_double_click(lab):
+    with lab.open(LESSONS[0].name) as notebook:
+        deck = Deck(notebook, nbformat.read(LESSONS[0], 4).cells)
+        notebook.run_all()
+        deck.click("Present", step=0)
+        prose = deck.newest_cell.locator(".jp-RenderedMarkdown p").first
+        prose.dblclick()
+        expect(prose).to_be_hidden()
+        deck.press("Control+Enter", step=0)
+        expect(prose).to_be_visible()
+        deck.forward()
+        for key, step in [("PageDown", 2), ("PageUp", 0)]:
+            deck.newest_cell.get_by_role("spinbutton").first.click()
+            deck.press(key, step)
+            deck.back() if step else deck.leave()

@@ -15,7 +15,7 @@ from ipywidgets.widgets.widget import _instances as open_widgets
 from PIL import Image
 
 import scdlib as scd
-from scdlib.figures import export, picture, shots, view
+from scdlib.figures import export, picture, shots, style, view
 from scdlib.figures.explorers import coordinate
 
 
@@ -290,3 +290,13 @@ def test_panels_stack_and_come_back():
     boxes = [ax.get_position() for ax in live.axes]
     assert all(upper.y0 > lower.y1 for upper, lower in zip(boxes, boxes[1:], strict=False))
     assert shot_after(viewer, narrow=False) == wide
+
+
+def test_the_values_are_what_the_page_shows_and_can_be_set_again():
+    live = scd.LiveFigure("A point on a bowl.")
+    style.plane(live.axes[0])
+    style.contours(live.axes[0], lambda x: x @ x)
+    live.point("start", "the start", live.axes[0], (1, 2))
+    live.animate(60)
+    assert list(live.values) == ["start", "frame"] and live.values["frame"] == 60
+    assert live.set(**live.values | {"frame": 7}).values["frame"] == 7

@@ -60,6 +60,16 @@ class Exercise:
     figure: Callable[[Any], Any] | None = None
     seconds: float = SECONDS
 
+    def __post_init__(self) -> None:
+        """An author's slip must not pass in silence, or be blamed on a reader."""
+        if self.figure is not None:
+            checks.function("figure", self.figure, "that takes the answer and returns a LiveFigure")
+        for mistake in getattr(self, "mistakes", ()):
+            if isinstance(self, Implement):
+                checks.function("Each of mistakes", mistake, "whose docstring is the message")
+            elif not (isinstance(mistake, tuple | list) and len(mistake) == 2):
+                raise checks.refuse("Each of mistakes", "a pair (answer, message)", mistake)
+
     def verdict(self, answer: Any, reveal: bool = True) -> Verdict:
         raise NotImplementedError
 

@@ -136,6 +136,7 @@ EXERCISES = [
         tolerance=0.03,
         mistakes=[
             ((1 / 17, 1 / 5), "That is roughly a whole sweep's worth. One update gets 1/n of it."),
+            ((1 / 17, 1 / 20), "The second is right. Uniform picks a coordinate with chance 1/n."),
             ((67 / 68, 19 / 20), "That is what an update leaves. Give what it removes."),
             ((1 / 20, 1 / 68), "Those are the right numbers in the other order."),
         ],

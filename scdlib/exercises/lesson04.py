@@ -14,8 +14,10 @@ from scdlib.figures import style
 from scdlib.figures.explorers.lasso import UPDATES, draw_landscape, pair, threshold_axes
 from scdlib.figures.live import LiveFigure
 from scdlib.figures.style import CD, Look
+from scdlib.solvers import lasso_steps
 
 
+# The solution is shown for pasting, so it cannot be the library's compiled function.
 def soft_threshold(z: float, threshold: float) -> float:
     if z > threshold:
         return z - threshold
@@ -113,7 +115,9 @@ def own_threshold(threshold: Callable[[float, float], float]) -> LiveFigure:
             points[t + 1 :, j] = threshold(float(pull), penalty) / gram[j, j]
         style.trail(plane, path, theirs, lw=3)
         style.trail(plane, points, yours, ms=6, lw=1)
-        style.curve(graph, pulls, [soft_threshold(z, penalty) for z in pulls], theirs, lw=3)
+        style.curve(
+            graph, pulls, [lasso_steps.soft_threshold(z, penalty) for z in pulls], theirs, lw=3
+        )
         style.curve(graph, pulls, [threshold(z, penalty) for z in pulls.tolist()], yours, lw=1)
         return f"After {UPDATES} updates yours is at {pair(points[-1])}, scdlib at {pair(path[-1])}"
 

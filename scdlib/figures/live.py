@@ -37,8 +37,6 @@ class LiveFigure:
     ----------
     figure, axes
         The matplotlib figure, and the list of its panels.
-    values
-        The present value of each control.
     """
 
     @drawing()
@@ -58,7 +56,6 @@ class LiveFigure:
         )
         for ax in self.axes:
             style.quiet(ax)
-        self.values = self.scene.values
         self.view: View | None = None
 
     def slider(
@@ -152,7 +149,7 @@ class LiveFigure:
     @drawing()
     def set(self, **values: Any) -> Self:
         """Move controls, or the ``frame``, by name. Returns the figure."""
-        self.values.update(self.accept(values))
+        self.scene.values.update(self.accept(values))
         if self.view is not None:
             self.view.follow_python()
         return self
@@ -166,6 +163,12 @@ class LiveFigure:
             else self.controls[name].accept(name, value)
             for name, value in values.items()
         }
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """The present value of each control, and the frame on show, as ``set`` takes them."""
+        clock = {"frame": int(self.scene.moment)} if self.scene.animated else {}
+        return {name: self.scene.values[name] for name in self.controls} | clock
 
     @property
     @drawing()
@@ -186,7 +189,7 @@ class LiveFigure:
             raise checks.refuse("name", "a Python name other than frame and moment", name)
         if not (isinstance(control.label, str) and control.label):
             raise checks.refuse("label", "some text", control.label)
-        self.values[name] = control.accept("value", value)
+        self.scene.values[name] = control.accept("value", value)
         self.controls[name] = control
         if self.view is not None:
             self.view.close()  # the next display builds widgets that include this one

@@ -1,5 +1,6 @@
 """The course's look, and the drawing that explorers share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,13 +10,13 @@ from matplotlib.collections import PathCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import Rectangle
+from matplotlib.patches import Polygon, Rectangle
 from matplotlib.path import Path
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from scdlib.checks import Array
 from scdlib.problems.box import Box
-from scdlib.problems.function import Function
+from scdlib.problems.objective import as_function
 from scdlib.problems.quadratic import Quadratic
 
 
@@ -105,7 +106,7 @@ def legend(where: Axes | Figure, *looks: Look, **options: Any) -> None:
         text.set_parse_math(False)
 
 
-def contours(ax: Axes, f: Function, box: Box | None = None, points: int = 90) -> None:
+def contours(ax: Axes, f: Callable, box: Box | None = None, points: int = 90) -> None:
     """Shade the level sets of f over the panel, or its part in `box`. Darker is lower."""
     (left, right), (bottom, top) = ax.get_xlim(), ax.get_ylim()
     spacing = (np.arange(1, LEVELS + 1) / (LEVELS + 0.5)) ** 2  # even rings on a round bowl
@@ -116,7 +117,7 @@ def contours(ax: Axes, f: Function, box: Box | None = None, points: int = 90) ->
         (left, bottom), (right, top) = box.project([(left, bottom), (right, top)])
     x, y = np.meshgrid(np.linspace(left, right, points), np.linspace(bottom, top, points))
     with np.errstate(all="ignore"):
-        heights = np.ma.masked_invalid(f.values(np.stack([x, y], axis=-1)))
+        heights = np.ma.masked_invalid(as_function(f).values(np.stack([x, y], axis=-1)))
     if heights.count() and np.ptp(heights) > 0:
         levels = np.unique(np.quantile(heights.compressed(), [0, *spacing, 1]))
         bands = ax.contourf(x, y, heights, levels, colors=SHADES[: len(levels) - 1])
@@ -177,6 +178,12 @@ def curve(ax: Axes, x: Any, y: Any, look: Look, markers: int = 8, **style: Any) 
     """Draw a long curve, with a marker now and then."""
     every = len(x) // markers
     add_line(ax, x, y, look.style(**({"markevery": every} if every > 1 else {}) | style))
+
+
+def band(ax: Axes, x: Any, low: Array, high: Array, look: Look) -> None:
+    """Shade the range of a curve, in its colour."""
+    outline = np.column_stack([np.r_[x, x[::-1]], np.r_[low, high[::-1]]])
+    ax.add_artist(Polygon(outline, fc=look.colour, alpha=0.3, lw=0))
 
 
 def add_line(ax: Axes, x: Any, y: Any, style: dict[str, Any]) -> None:

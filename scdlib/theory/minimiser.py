@@ -13,7 +13,7 @@ from scdlib.problems.function import EPSILON, FAR, Function, replaced
 from scdlib.problems.logistic import Logistic
 from scdlib.problems.objective import Objective, as_function
 from scdlib.problems.quadratic import Quadratic
-from scdlib.solvers.last_look import crossing, is_tail, newton_look
+from scdlib.solvers.last_look import crossing, is_tail
 from scdlib.theory.probes import is_convex, require_true_gradient, rounding_in, scatter
 
 MAX_COORDINATES = 2000
@@ -46,18 +46,19 @@ def find_minimiser(
 
     probes = scatter(start, box)
     if is_convex(f, probes):
+        if isinstance(f, Quadratic):
+            return lowest_point(f, start, box)
         require_true_gradient(f, probes)
-        x = lowest_point(f, start, box) if isinstance(f, Quadratic) else descend(f, start, box)
+        x = descend(f, start, box)
     elif isinstance(f, Quadratic) and f.n <= 8 and np.isfinite(box.upper - box.lower).all():
         return min(face_points(f, box), key=f.value)
     else:
         starts = [start, *(x for x in probes[-40::2] if np.isfinite(f.value(x)))]
         x = min((descend(f, x, box) for x in starts), key=f.value)
-    if np.isinf(x).any() or (isinstance(f, Objective) and is_on_a_tail(f, x, start, box)):
+    if isinstance(f, Objective) and is_on_a_tail(f, x, start, box):
         raise ValueError(NO_MINIMISER)
     if not is_level(f, x, start, box):
-        endless = f.falls_for_ever(start, box.open_part(x - start))
-        raise ValueError(NO_MINIMISER if endless else UNVERIFIED.format(x))
+        raise ValueError(UNVERIFIED.format(x))
     if isinstance(f, Objective):  # on a flat floor, go back to where the way first reaches it
         share = crossing(lambda t: f.value(start + t * (x - start)) <= f.value(x), 0, 1.0)
         return start + share * (x - start) if share < 0.9 else x
@@ -71,7 +72,7 @@ def verified_minimiser(f: Function, start: Array, box: Box, given: ArrayLike | N
         return find_minimiser(f, start, box)
     x, start = checks.vector("minimiser", given, len(start)), box.project(start)
     if box.contains(x) and np.isfinite(f.value(x)):
-        if isinstance(f, Quadratic) and is_level(f, x, start, box):
+        if isinstance(f, Quadratic) and is_bottom(f, x, start, box):
             return x
         best = descend(f, x, box)
         allowed = 1e-9 * abs(f.change(x, start)) + rounding_at(f, x, start, box)
@@ -80,8 +81,15 @@ def verified_minimiser(f: Function, start: Array, box: Box, given: ArrayLike | N
     raise checks.refuse("minimiser", "a lowest point of f in the box, or None", given)
 
 
+def is_bottom(f: Quadratic, x: Array, start: Array, box: Box) -> bool:
+    """Whether each slope that no wall blocks is rounding error, or next to nothing of the first."""
+    slopes, first = (f.units * abs(box.projected_gradient(y, f.gradient(y))) for y in (x, start))
+    rounding = 100 * EPSILON * f.units * (abs(f.A) @ abs(x) + abs(f.b))
+    return bool((slopes <= rounding + 1e-11 * first.max() * (f.coordinate_L > 0)).all())
+
+
 def lowest_point(f: Quadratic, start: Array, box: Box) -> Array:
-    """The minimiser of a convex quadratic or, if it has none, a point far downhill."""
+    """The minimiser of a convex quadratic, by bounded least squares."""
     from scipy.optimize import lsq_linear
 
     # A coordinate with no curvature has no coupling either, and goes straight to its wall.
@@ -89,9 +97,12 @@ def lowest_point(f: Quadratic, start: Array, box: Box) -> Array:
     free = (f.coordinate_L > 0) & (box.lower < box.upper)
     units = f.units[free]
     # A weak spring to the last point makes A definite, and picks a minimiser near the start.
-    for spring in (f.least_curvature == 0) * np.geomspace(1e-8, 1e-11, 10):
-        if np.isinf(x).any() or is_level(f, x, start, box):
-            break
+    # With one any weaker, x could slide so far down a flat that rounding would hide the slope.
+    for spring in (f.least_curvature == 0) * np.geomspace(1e-8, 1e-13 * f.n, 16):
+        if np.isinf(x).any():
+            raise ValueError(NO_MINIMISER)
+        if is_bottom(f, x, start, box):
+            return x
         springs = np.diag(spring * np.minimum((units / units.min()) ** 2, 1000))
         R = np.linalg.cholesky(f.A[free][:, free] * np.outer(units, units) + springs, upper=True)
         target = np.linalg.solve(R.T, -units * f.gradient(x)[free])
@@ -99,7 +110,8 @@ def lowest_point(f: Quadratic, start: Array, box: Box) -> Array:
         fit = lsq_linear(R, target / size, limits / units / size, "bvls", tol=1e-300)
         walls = np.where(fit.active_mask > 0, box.upper[free], box.lower[free])
         x[free] = box.clip(np.where(fit.active_mask, walls, x[free] + units * size * fit.x), free)
-    return x
+    endless = f.falls_for_ever(start, box.open_part(x - start))
+    raise ValueError(NO_MINIMISER if endless else UNVERIFIED.format(x))
 
 
 def face_points(f: Quadratic, box: Box) -> Iterator[Array]:
@@ -157,8 +169,6 @@ def distances_to_change(f: Function, x: Array, box: Box, amount: float) -> Array
 
 def is_level(f: Function, x: Array, start: Array, box: Box) -> bool:
     """Whether no slope leads down from x. For a convex f, that proves it best."""
-    if isinstance(f, Quadratic):
-        return newton_look(f, x, box, 1e-10 * f.units * max(abs(x - start) / f.units)) is None
     # Measure each slope over the distance in which f changes by a little, but visibly.
     little = 1e-7 * abs(f.change(x, start)) + 100 * rounding_at(f, x, start, box)
     gradient, on_wall = f.gradient(x), (x == box.lower) | (x == box.upper)

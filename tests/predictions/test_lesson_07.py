@@ -13,6 +13,7 @@ def share(**setting):
 def test_a_ramp_comes_close_and_the_bowl_does_not():
     assert share(sigma=0, step=0.05) > 70
     assert share(sigma=0, step=100) > 90
+    assert share(sigma=0, step=100, n=2) > 100
     assert share(problem="bowl") < 25
 
 

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.patches import Polygon
 
 from scdlib.checks import Array
 from scdlib.figures import style
@@ -36,8 +35,7 @@ def with_band(ax: Axes, measured: Measurement, look: Look = MEASURED) -> None:
     """The mean error against T, inside its confidence band."""
     T = measured.steps
     low, mean, high = np.maximum([measured.low, measured.mean, measured.high], OFF_THE_CHART)
-    outline = np.column_stack([np.r_[T, T[::-1]], np.r_[low, high[::-1]]])
-    ax.add_artist(Polygon(outline, fc=look.colour, alpha=0.3, lw=0))
+    style.band(ax, T, low, high, look)
     style.curve(ax, T, mean, look, markers=5, lw=1)
 
 

@@ -37,13 +37,16 @@ def draw_errors(ax: Axes, errors: Array, spacing: float, look: Look, **changes: 
     """Draw errors that are `spacing` apart, as fractions of the first."""
     along = spacing * np.arange(len(errors))
     shown = along <= ax.get_xlim()[1] + spacing
-    along, heights = along[shown], np.maximum(errors[shown] / errors[0], OFF_THE_CHART)
-    # A line straight down to zero would seem to drop one update early.
-    if end := np.argmax(heights == OFF_THE_CHART):
-        along = np.insert(along, end, along[end])
-        heights = np.insert(heights, end, heights[end - 1])
     changes.setdefault("ms", 4.5)
+    along, heights = with_plain_drop(along[shown], errors[shown] / errors[0]).T
     style.curve(ax, along, heights, look, **changes)
+
+
+def with_plain_drop(along: Any, errors: Array) -> Array:
+    """The curve's points. A line straight down to zero would seem to drop one update early."""
+    points = np.column_stack([along, np.maximum(errors, OFF_THE_CHART)])
+    end = np.argmax(errors <= OFF_THE_CHART)
+    return np.insert(points, end, (along[end], errors[end - 1]), axis=0) if end else points
 
 
 def separate(x: Any, y: Any) -> Array:
@@ -139,14 +142,28 @@ def promises(results: Results, promised: Callable[[str], dict[str, float]]) -> L
     @live.layer
     def curves(method: str, problem: str) -> str:
         errors, factor = results[problem][method], promised(problem)[method]
-        errors = np.maximum(errors[:, :: (errors.shape[1] - 1) // sweeps], OFF_THE_CHART)
-        style.trail(ax, separate(np.arange(sweeps + 1), errors), single, lw=0.6, alpha=0.6)
+        errors = errors[:, :: (errors.shape[1] - 1) // sweeps]
+        runs = [with_plain_drop(np.arange(sweeps + 1), run) for run in errors]
+        style.trail(
+            ax,
+            np.vstack([part for run in runs for part in (run, [np.nan] * 2)]),
+            single,
+            lw=0.6,
+            alpha=0.6,
+        )
         draw_errors(ax, errors.mean(axis=0), 1, mean, lw=2.2)
         draw_errors(ax, np.geomspace(1, factor**sweeps, sweeps + 1), 1, BOUND)
         measured = style.small(errors[:, 10].mean())
         return f"After 10 sweeps: mean error {measured}, promised at most {factor**10:.2g}"
 
     return live
+
+
+def share_removed(errors: Array, per_sweep: int) -> str:
+    """What a sweep takes off the error, in the mean over the second half of the run."""
+    half = len(errors) // 2
+    left = (errors[-1] / errors[-1 - half]) ** (per_sweep / half)
+    return f"{1 - left:.1%}"
 
 
 def advantage(x0: Array, measured: dict[float, float]) -> LiveFigure:
@@ -169,10 +186,13 @@ def advantage(x0: Array, measured: dict[float, float]) -> LiveFigure:
         f = all_coupled(n, delta)
         ratio = f.L / f.coordinate_L.max()
         style.curve(gains, [delta], [ratio], Look("", style.INK, "o"), ms=8, mfc="white")
-        draw_errors(errors, gradient_descent(f, x0, max_iter=20).values, 1, GD)
+        gd = gradient_descent(f, x0, max_iter=20)
+        draw_errors(errors, gd.values, 1, GD)
+        shares = [f"GD {share_removed(gd.values, 1)}"]
         for rule in ("cyclic", "uniform"):
             run = coordinate_descent(f, x0, rule, max_iter=20 * n, rng=0)
             draw_errors(errors, run.values, 1 / n, RULES[rule])
-        return f"L / L̄ = {ratio:.2f}"
+            shares.append(f"{rule} {share_removed(run.values, n)}")
+        return f"L / L̄ = {ratio:.2f}. Of the error, a late sweep removes: {', '.join(shares)}"
 
     return live

@@ -122,9 +122,7 @@ def race(results: Mapping[str, tuple[Array, Array]], rows_per_loss: Mapping) -> 
         reached = []
         for name, (losses, errors) in results.items():
             read, look = losses * (rows_per_loss[name] if unit == "pictures" else 1), RACERS[name]
-            band = np.r_[errors.min(axis=0), errors.max(axis=0)[::-1]]
-            outline = np.column_stack([np.r_[read, read[::-1]], band])
-            ax.add_artist(Polygon(outline, fc=look.colour, alpha=0.25, lw=0))
+            style.band(ax, read, errors.min(axis=0), errors.max(axis=0), look)
             style.curve(ax, read, errors.mean(axis=0), look, ms=5)
             enough = read[errors.mean(axis=0) < 0.02]
             reached.append(f"{name} " + (f"{enough[0] / 1000:,.0f}" if len(enough) else "never"))

@@ -101,7 +101,7 @@ def settled(f: Function, best: float, runs: Runs) -> LiveFigure:
     places = np.linspace(last.min() - 1, last.max() + 1, 100)
     ax.set(xlim=places[[0, -1]], ylim=(-0.25, 0.7), xlabel="α", ylabel="error f − f*")
     ax.set_yticks([0, 0.25, 0.5])
-    ax.plot(places, f.values(places[:, None]) - f([best]), color=style.INK)
+    ax.plot(places, f.values(places[:, None]) - f([best]), color=style.GREY)
     ax.axvline(best, color=style.GREY, lw=0.8)
     style.mark_minimum(ax, (best, 0))
     rows = np.linspace(-0.22, -0.04, len(last))
@@ -114,7 +114,7 @@ def settled(f: Function, best: float, runs: Runs) -> LiveFigure:
 def under_the_bound(steps: Array, measured: Array, bound: Array) -> LiveFigure:
     """Measured error and the theorem's bound, against T."""
     live = LiveFigure("The measured error of the average lies under the bound at every T.")
-    (ax,), mean = live.axes, Look("measured E f(ᾱ) − f*", SCD.colour, SCD.marker)
+    (ax,), mean = live.axes, Look("measured E f(ᾱ) − f*", AVERAGE.colour, AVERAGE.marker)
     style.log_axis(ax, "x", steps[0] / 1.2, steps[-1] * 1.2, "steps T")
     style.log_axis(ax, "y", measured.min() / 3, bound.max() * 3, "error")
     ax.plot(steps, bound, **BOUND.style())
