@@ -107,6 +107,7 @@ def test_a_trap_gives_the_minimum_or_a_true_failure(solve, f, start, box, best):
         (lambda x: x[0] ** 2 - x[1] ** 2, [1, 0]),
         (lambda x: x[0] * x[1], [0, 0]),
         (lambda x: x[0] ** 2 - x[1] ** 4, [1, 0]),
+        (lambda x: (x[0] - x[1]) ** 2 - (x[0] + x[1]) ** 4, [1, -1]),
         (lambda x: x[0] + x[1], [0, 0]),
         (lambda x: x[0] ** 2 + x[1], [1, 0]),
         (scd.Logistic(TABLE, TABLE[:, 0] > 0), [0, 0, 0]),
@@ -195,6 +196,16 @@ def test_many_coordinates_are_judged_too():
         run = scd.gradient_descent(f, np.zeros(300), box=box)
         assert run.success
         assert_allclose(run.x, box.project(best), atol=1e-6)
+
+
+@pytest.mark.parametrize(("rows", "offset"), [(400, 0), (50, 0), (400, 1e6)])
+def test_a_wide_fit_succeeds_only_if_it_fits(rows, offset):
+    rng = np.random.default_rng(0)
+    X = offset + rng.normal(size=(rows, 150))
+    y = X @ rng.normal(1, 1, 150)
+    f = scd.Objective(lambda w: np.sum((X @ w - y) ** 2) / 2, lambda w: (X @ w - y) @ X)
+    run = scd.gradient_descent(f, np.zeros(150), 0.9 / np.linalg.norm(X, 2) ** 2, max_iter=3000)
+    assert run.success == (np.var(X @ run.x - y) < 1e-9 * np.var(y)) == (offset == 0)
 
 
 @pytest.mark.parametrize("unit", [1e-12, 1e-6, 1, 1e6, 1e12])

@@ -34,6 +34,11 @@ def last_look(f: Function, start: Array, x: Array, box: Box, reach: Array) -> Ar
     for widths in reaches:
         if (doubt := look_around(f, x, box, widths)) is not None:
             return doubt
+    if (
+        len(x) > MAX_SURROUNDED
+        and (doubt := valley_look(f, x, box, reaches[0], change)) is not None
+    ):
+        return doubt
 
     legs = [x - start]
     for i in range(len(x) if len(x) <= MAX_SURROUNDED else 0):
@@ -91,7 +96,13 @@ def look_around(f: Function, x: Array, box: Box, reach: Array) -> Array | None:
     for direction in [*axes, *-axes]:
         visit(direction)
     bending = np.nan_to_num(np.subtract(*np.split(np.array(slopes), 2)) * reach @ axes.T)
-    direction = np.linalg.eigh(bending + bending.T).eigenvectors[:, 0] @ axes  # a saddle's way down
+    direction = np.linalg.eigh(bending + bending.T).eigenvectors[:, 0] @ axes  # the flattest way
+    clearly = max(values) - here + 8 * rounding([here, *values])
+    for far in np.outer([10, 100, 1000, 10_000], reach * direction):  # a saddle may fall late
+        if (rise := f.value(box.project(x + far)) - here) < -clearly:
+            return far
+        if rise > clearly / 1000:
+            break
     for _ in range(10 + 4 * n * is_small):
         visit(direction)
         # No point may be lower than x, or higher than its slope can explain.
@@ -109,6 +120,25 @@ def look_around(f: Function, x: Array, box: Box, reach: Array) -> Array | None:
         direction = -mean / size / reach
         direction += 0.01 * (abs(direction).max() or 1) * rng.normal(size=n)  # to keep off kinks
     return reach * direction
+
+
+def valley_look(f: Function, x: Array, box: Box, reach: Array, height: float) -> Array | None:
+    """A few points cannot find a valley's floor among many coordinates, but Newton's step can.
+
+    Conjugate gradients work it out, in units of the reach, over which f changes by `height`.
+    """
+    from scipy.sparse.linalg import LinearOperator, cg
+
+    units = reach * (box.lower < x - reach) * (x + reach < box.upper)
+
+    def curvature_times(v: Array) -> Array:
+        size = abs(v).max() or 1.0
+        ahead, behind = (f.gradient(x + side * units * v / size) for side in (1, -1))
+        return size * units * (ahead - behind) / 2 + 1e-10 * height * v  # a level floor holds x
+
+    curvature = LinearOperator((len(x), len(x)), curvature_times, dtype=float)
+    move = units * cg(curvature, -units * f.gradient(x), rtol=1e-8, maxiter=100)[0]
+    return move if (abs(move) > reach).any() and f.change(x, box.project(x + move)) < 0 else None
 
 
 def shortest_mean(slopes: Array, at_lower: Array, at_upper: Array) -> Array:
