@@ -18,9 +18,9 @@ class Fit(NamedTuple):
     exact: bool = False  # only rounding is left in the error, so closer points are no better
 
 
-def best_fit(height: Height, t: float) -> Fit:
+def best_fit(height: Height, t: float, here: float) -> Fit:
     """The fit round t at the width that suits the function, which is +inf outside its domain."""
-    here, first_width = height(t), 1e-4 * max(abs(t), 1.0)
+    first_width = 1e-4 * max(abs(t), 1.0)
     best = first = last = fit(height, t, here, first_width)
     width = first_width
     while not last.exact and best.misfit > 1e-9 and width > max(64 * math.ulp(t), 1e-40):

@@ -46,6 +46,10 @@ class Function(ABC):
         """f(x)."""
         return float(self.values(x))
 
+    def value_given(self, x: Array, gradient: Array) -> float:
+        """f(x), where the gradient at x is at hand."""
+        return self.value(x)
+
     def partial(self, x: Array, i: int) -> float:
         """The partial derivative along coordinate i at x."""
         return float(self.gradient(x)[i])

@@ -3,7 +3,7 @@
 import copy
 import math
 import reprlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -73,19 +73,21 @@ class Objective(Function):
     def gradient(self, x: Array) -> Array:
         if self._gradient is not None:
             return self._call("gradient", self._gradient, (len(x),), x)
-        return np.array([self.partial(x, i) for i in range(len(x))])
+        if self._partial is not None:
+            return np.array([self.partial(x, i) for i in range(len(x))])
+        return np.array([fit.slope for fit in self._fits(x, range(len(x)))])
 
     def partial(self, x: Array, i: int) -> float:
         if self._partial is not None:
             return float(self._call("partial", self._partial, (), x, i))
         if self._gradient is not None:
             return float(self.gradient(x)[i])
-        return self._fit(x, i).slope
+        return next(self._fits(x, [i])).slope
 
     def gradient_error(self, x: Array) -> Array:
         if self._gradient or self._partial:
             return np.zeros(len(x))
-        return np.array([self._fit(x, i).error for i in range(len(x))])
+        return np.array([fit.error for fit in self._fits(x, range(len(x)))])
 
     def change(self, x: Array, new: Array, gradient: Array | None = None) -> float:
         # x·log(x) has a value at the wall x = 0 but no slope, so no step could leave it again.
@@ -96,14 +98,14 @@ class Objective(Function):
                 return math.inf
         return super().change(x, new, gradient)
 
-    def _fit(self, x: Array, i: int) -> Fit:
-        box = self._box
-        lower, upper = (-math.inf, math.inf) if box is None else (box.lower[i], box.upper[i])
-
+    def _fits(self, x: Array, coordinates: Iterable[int]) -> Iterator[Fit]:
         def height(t: float) -> float:
             return self.value(replaced(x, i, t)) if lower <= t <= upper else math.inf
 
-        return best_fit(height, float(x[i])) if lower < upper else Fit(0.0, 0.0)
+        box, here = self._box or as_box(None, len(x)), self.value(x)
+        for i in coordinates:
+            lower, upper = box.lower[i], box.upper[i]
+            yield best_fit(height, float(x[i]), here) if lower < upper else Fit(0.0, 0.0)
 
     def _call(self, role: str, function: Callable, shape: tuple, x: Array, *more: Any) -> Any:
         """NaN outside the domain, except at the start. The function may write to its copy of x."""

@@ -71,6 +71,9 @@ class Quadratic(Function):
     def values(self, points: Array) -> Array:
         return np.vecdot(points @ self.A / 2 - self.b, points) + self.constant
 
+    def value_given(self, x: Array, gradient: Array) -> float:
+        return float((gradient - self.b) @ x) / 2 + self.constant
+
     def gradient(self, x: Array) -> Array:
         return self.A @ x - self.b
 

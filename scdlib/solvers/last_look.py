@@ -3,8 +3,6 @@
 Each look returns None if a minimum lies within reach of x, and otherwise a direction to doubt.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
 from scdlib.checks import Array
@@ -12,6 +10,7 @@ from scdlib.problems.box import Box
 from scdlib.problems.differences import rounding
 from scdlib.problems.function import EPSILON, FAR, Function, replaced
 from scdlib.problems.quadratic import Quadratic
+from scdlib.solvers.tails import fades_out
 
 MAX_SURROUNDED = 100  # with more coordinates, it costs too much to look in every direction
 
@@ -34,14 +33,12 @@ def last_look(f: Function, start: Array, x: Array, box: Box, reach: Array) -> Ar
     for widths in reaches:
         if (doubt := look_around(f, x, box, widths)) is not None:
             return doubt
-    if (
-        len(x) > MAX_SURROUNDED
-        and (doubt := valley_look(f, x, box, reaches[0], change)) is not None
-    ):
-        return doubt
+    if len(x) > MAX_SURROUNDED:
+        is_tail = fades_out(f, x, box, x - start)
+        return x - start if is_tail else valley_look(f, x, box, reaches[0], change)
 
     legs = [x - start]
-    for i in range(len(x) if len(x) <= MAX_SURROUNDED else 0):
+    for i in range(len(x)):
         legs.append(replaced(0 * x, i, x[i] - start[i]))
         if reach[i] == 0:  # it never moved, so it may sit on a ridge too flat for the slopes
             lowest = replaced(x, i, f.minimise_along(x, i, box))
@@ -79,10 +76,8 @@ def look_around(f: Function, x: Array, box: Box, reach: Array) -> Array | None:
     planes form a cup that holds x, and no direction leads down and out. Kinks obey this too.
     """
     n, here, rng = len(x), f.value(x), np.random.default_rng(0)
-    is_small, walls = (
-        n <= MAX_SURROUNDED,
-        np.array([x - reach <= box.lower, x + reach >= box.upper]),
-    )
+    walls = np.array([x - reach <= box.lower, x + reach >= box.upper])
+    is_small = n <= MAX_SURROUNDED
     moves, values, slopes = [], [], []
 
     def visit(direction: Array) -> None:
@@ -176,36 +171,3 @@ def variation(f: Function, x: Array, box: Box, widths: Array) -> tuple[float, fl
     move = widths * np.sin(1 + np.arange(len(x)))
     here, *sides = values = [f.value(box.project(x + side * move)) for side in (0, -1, 1)]
     return max(abs(value - here) for value in sides), rounding(values)
-
-
-def fades_out(f: Function, x: Array, box: Box, leg: Array) -> bool:
-    """Whether f is flat after this leg of the run only because its fall sank below rounding."""
-    here = f.value(x)
-
-    def rise(back: float) -> float:
-        return f.value(box.project(x - back * leg)) - here
-
-    if not (box.open_part(leg).any() and abs(rise(-1)) < 1e-3 * rise(1)):
-        return False
-    ahead = np.array([rise(-t) for t in np.linspace(0, 1, 9)])
-    if (np.diff(ahead) > 0).all():  # f climbs again, too steadily for noise
-        return False
-    return is_tail(rise, 10 * (abs(ahead).max() + rise(crossing(rise, 0, 1.0))))
-
-
-def is_tail(rise: Callable[[float], float], digit: float) -> bool:
-    """Whether a level stretch is a tail like that of exp(−x), from the `rise` on walking back.
-
-    Near a true minimum each further digit of f takes a shorter walk than the one before.
-    """
-    near, middle, far = (crossing(rise, digit * 30**k, 1e15) for k in range(3))
-    return far < 1e15 and middle - near > 0.75 * (far - middle) + 1e-13 * far
-
-
-def crossing(rise: Callable[[float], float], height: float, most: float) -> float:
-    """The t from 0 to `most` at which `rise(t)` passes the height, or `most` if it never does."""
-    low, high = 1e-15, most
-    for _ in range(55):
-        middle = (low * high) ** 0.5
-        low, high = (low, middle) if rise(middle) > height else (middle, high)
-    return high

@@ -40,11 +40,21 @@ class CoordinatePath:
 
 @dataclass(eq=False)
 class Run(Result):
-    """A run of gradient descent or coordinate descent."""
+    """A run of gradient descent or coordinate descent.
 
-    x: Array  #: The last point.
-    fun: float  #: f there.
-    nit: int  #: The number of updates: whole steps for GD, single coordinates for CD.
+    Attributes
+    ----------
+    x, fun
+        The last point, and f there.
+    nit
+        The number of updates: whole steps for GD, single coordinates for CD.
+    status, success, message
+        Why the run ended: for code to test, as True or False, and in words.
+    """
+
+    x: Array
+    fun: float
+    nit: int
     f: Function = field(repr=False)
     _record: Array | CoordinatePath = field(repr=False)
 

@@ -9,14 +9,21 @@ from scdlib.solvers.status import Result
 
 
 class Runs(Result):
-    """Independent runs of stochastic coordinate descent, one row each."""
+    """Independent runs of stochastic coordinate descent, one row each.
 
-    x: Array  #: The last points α_{T+1}, with shape (runs, n).
-    average: Array  #: The averages ᾱ of α₂, …, α_{T+1}, with the same shape.
-    nit: int  #: The number of steps taken: T, unless a run blew up.
+    Attributes
+    ----------
+    x, average
+        The last points α_{T+1}, and the averages ᾱ of α₂, …, α_{T+1}, each with shape (runs, n).
+    nit
+        The number of steps taken: T, unless a run blew up.
+    status, success, message
+        Why the runs ended: for code to test, as True or False, and in words.
+    """
 
     def __init__(self, x: Array, steps: int, record: bool | ArrayLike) -> None:
-        self.x, self._due, self._kept = x, recording_times(record, steps), 0
+        self.x, self.average, self.nit = x, x, 0
+        self._due, self._kept = recording_times(record, steps), 0
         remedy = "Lower runs, or give record a short list of step counts."
         checks.fits_in_memory("The paths", 2 * len(self._due) * x.size, remedy)
         self._snapshots = np.empty((2, len(self._due), *x.shape))

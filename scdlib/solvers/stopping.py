@@ -53,7 +53,7 @@ class StoppingRule:
 
     def verdict(self, nit: int, x: Array, gradient: Array, max_iter: int) -> Verdict | None:
         """Why the run ends at x, or None if it goes on."""
-        value = self.f.value(x)
+        value = self.f.value_given(x, gradient)
         if not (x @ x < FAR**2 and math.isfinite(value)):  # the run ends one visit earlier
             return UNBOUNDED if self.first_value > value <= self.lowest else DIVERGED
         slopes = self.box.projected_gradient(x, gradient)

@@ -23,19 +23,35 @@ TRIAL_STEPS = 2000
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Bound:
-    """E f(ᾱ) − f* ≤ start + distance + noise."""
+    """E f(ᾱ) − f* ≤ start + distance + noise.
 
-    minimiser: Array  #: α*.
-    minimum: float  #: f*.
-    first_gap: float  #: f(α₁) − f*.
-    offset: Array  #: α₁ − α*.
-    L: Array  #: The Lᵢ.
-    sigma: Array  #: The σᵢ.
-    p: Array  #: Each coordinate's chance of moving in a step.
-    step: Any  #: η.
-    steps: Any  #: T.
-    per_coordinate: bool = False  #: Whether ``step`` lists an ηᵢ for each coordinate.
-    sharp: bool = False  #: Whether ``noise`` is the sharper term.
+    Attributes
+    ----------
+    minimiser, minimum
+        α* and f*.
+    first_gap
+        f(α₁) − f*.
+    offset
+        α₁ − α*.
+    L, sigma, p
+        The Lᵢ, the σᵢ, and each coordinate's chance pᵢ of moving in a step.
+    step, steps
+        η and T.
+    per_coordinate, sharp
+        Whether ``step`` lists an ηᵢ for each coordinate, and whether ``noise`` is the sharper term.
+    """
+
+    minimiser: Array
+    minimum: float
+    first_gap: float
+    offset: Array
+    L: Array
+    sigma: Array
+    p: Array
+    step: Any
+    steps: Any
+    per_coordinate: bool = False
+    sharp: bool = False
 
     def __repr__(self) -> str:
         names, style = ["start", "distance", "noise", "total"], {"all": "{:.6g}".format}

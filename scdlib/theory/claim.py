@@ -20,16 +20,28 @@ RELATIONS = {"<=": "≤", ">=": "≥", "==": "="}
 
 @dataclass(frozen=True, repr=False)
 class Claim:
-    """The two sides of one step, at its tightest coordinate or outcome."""
+    """The two sides of one step, at its tightest coordinate or outcome.
+
+    Attributes
+    ----------
+    lhs, relation, rhs
+        The claim. The relation is ``"≤"``, ``"≥"`` or ``"="``.
+    tolerance, blurred
+        How much of a difference is put down to rounding, and whether that hides the answer.
+    method, margin
+        ``"exact"`` or ``"sampled"``, and half the width of the slack's 99.9% confidence interval.
+    sides
+        ``(left, relation, right)`` at every coordinate and outcome.
+    """
 
     lhs: float
-    relation: str  #: "≤", "≥" or "=".
+    relation: str
     rhs: float
-    tolerance: float  #: How much of a difference is put down to rounding.
-    blurred: bool = False  #: Whether that hides the answer.
-    method: str = "exact"  #: Or "sampled".
-    margin: float = 0.0  #: Half the width of a sampled slack's 99.9% confidence interval.
-    sides: Any = field(default=None, compare=False)  #: (left, relation, right), at every entry.
+    tolerance: float
+    blurred: bool = False
+    method: str = "exact"
+    margin: float = 0.0
+    sides: Any = field(default=None, compare=False)
 
     def __repr__(self) -> str:
         # Adding zero turns −0 into 0.

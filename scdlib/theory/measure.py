@@ -18,13 +18,16 @@ from scdlib.theory.minimiser import verified_minimiser
 
 @dataclass(frozen=True, eq=False)
 class Measurement:
-    """E f(ᾱ) − f*, measured at several T."""
+    """E f(ᾱ) − f* at each T in ``steps``: its ``mean``, and a band from ``low`` to ``high``.
 
-    steps: Indices  #: The values of T.
-    mean: Array  #: The mean over the runs.
-    low: Array  #: The lower end of its confidence interval.
-    high: Array  #: The upper end.
-    last: Array  #: The mean of f(α_{T+1}) − f*, the same error without the averaging.
+    ``last`` is the mean of f(α_{T+1}) − f*, the same error without the averaging.
+    """
+
+    steps: Indices
+    mean: Array
+    low: Array
+    high: Array
+    last: Array
 
 
 def measure_gap(

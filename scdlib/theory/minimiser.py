@@ -13,7 +13,7 @@ from scdlib.problems.function import EPSILON, FAR, Function, replaced
 from scdlib.problems.logistic import Logistic
 from scdlib.problems.objective import Objective, as_function
 from scdlib.problems.quadratic import Quadratic
-from scdlib.solvers.last_look import crossing, is_tail
+from scdlib.solvers.tails import crossing, is_tail
 from scdlib.theory.probes import is_convex, require_true_gradient, rounding_in, scatter
 
 MAX_COORDINATES = 2000

@@ -9,7 +9,7 @@ from scdlib.problems.box import Box
 from scdlib.problems.function import EPSILON, Function, replaced
 from scdlib.problems.objective import Objective
 from scdlib.problems.quadratic import Quadratic
-from scdlib.solvers.last_look import crossing
+from scdlib.solvers.tails import crossing
 
 
 def rounding_in(function: Callable[[Array], float], x: Array, towards: Array) -> float:

@@ -30,15 +30,25 @@ MARGIN = 1e-6  # the problems' numbers are near 1, so even the root of their rou
 
 @dataclass(frozen=True, repr=False)
 class Refutation:
-    """What ``refute`` found: a counterexample, or where the claim came nearest to failing."""
+    """What ``refute`` found.
 
-    found: bool  #: Whether there is a counterexample.
-    tried: int  #: How many problems were searched.
-    left: float  #: The claim's left side there.
-    relation: str  #: Its relation.
-    right: float  #: Its right side.
-    setting: Setting | None = None  #: The counterexample, if there is one.
-    code: str | None = None  #: Python that builds it.
+    Attributes
+    ----------
+    found, tried
+        Whether there is a counterexample, and how many problems were searched.
+    left, relation, right
+        The claim on the counterexample or, if there is none, where it came nearest to failing.
+    setting, code
+        The counterexample, and Python that builds it. Both are None if there is none.
+    """
+
+    found: bool
+    tried: int
+    left: float
+    relation: str
+    right: float
+    setting: Setting | None = None
+    code: str | None = None
 
     def __repr__(self) -> str:
         left, right = (round(side, 12) + 0.0 for side in (self.left, self.right))

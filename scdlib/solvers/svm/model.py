@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from scdlib import checks
-from scdlib.checks import Array, Indices
+from scdlib.checks import Array
 from scdlib.solvers.status import Result, Status
 from scdlib.solvers.svm.dual import measure
 from scdlib.solvers.svm.kernels import OVERFLOW
@@ -19,20 +19,31 @@ class ConvergenceWarning(UserWarning):
 
 
 class Model(Result):
-    """What `smo` returns. The decision function is Σ αₖyₖK(xₖ, x) + bias."""
+    """What `smo` returns. The decision function is Σ αₖyₖK(xₖ, x) + bias.
 
-    alpha: Array  #: Each training point's multiplier. It is also called ``x``.
-    y: Array  #: Each training point's label, as −1 or +1.
-    classes: np.ndarray  #: The two labels as given, the smaller first.
-    support: Indices  #: The indices of the points with α > 0.
-    bias: float  #: The constant term.
-    dual_objective: float  #: W(α). It is also called ``fun``.
-    kkt_gap: float  #: The steepest slope along which any pair can still climb.
-    duality_gap: float  #: The primal objective minus W(α). No α has a W higher by more than this.
-    nit: int  #: The number of pair steps.
-    C: float  #: The C that was used.
-    gamma: float | None  #: The γ that was used, if the kernel has one.
-    trace: Trace | None  #: Every step, if ``trace=True``.
+    Attributes
+    ----------
+    alpha, y : arrays
+        Each training point's multiplier, and its label as −1 or +1.
+    classes : array
+        The two labels as given, the smaller first.
+    support : array
+        The indices of the points with α > 0.
+    bias, dual_objective : float
+        The constant term, and W(α).
+    kkt_gap : float
+        The steepest slope along which any pair can still climb.
+    duality_gap : float
+        The primal objective minus W(α). No α has a W higher by more than this.
+    x, fun, nit : array, float, int
+        α and W(α), under the names that every solver uses, and the number of pair steps.
+    success, status, message : bool, Status, str
+        Whether α is optimal to within `tol`, and why the run ended, for code and for people.
+    C, gamma : float
+        The values used. `gamma` is None for a kernel that has none.
+    trace : Trace or None
+        Every step, if ``trace=True``.
+    """
 
     def __init__(self, training: Training, classes: np.ndarray, columns: Any) -> None:
         kernel, beta = training.kernel, training.beta

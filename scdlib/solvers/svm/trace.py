@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scdlib.checks import Array, Indices
+from scdlib.checks import Array
 from scdlib.solvers.svm.dual import measure
 from scdlib.solvers.svm.kernels import Kernel
 
@@ -11,16 +11,18 @@ class Trace:
     """Every step of a run. Step t leads from state t to state t + 1, and state 0 is α = 0.
 
     A step of length s adds yᵢs to αᵢ and takes yⱼs from αⱼ.
-    """
 
-    alpha: Array  #: The multipliers in each state, with shape (nit + 1, points).
-    bias: Array  #: The bias in each state.
-    dual_objective: Array  #: W in each state.
-    kkt_gap: Array  #: The KKT gap in each state.
-    duality_gap: Array  #: The duality gap in each state.
-    pair: Indices  #: The indices i and j of each step, with shape (nit, 2).
-    unclipped: Array  #: The length of each step before clipping to the box.
-    step: Array  #: Its length after clipping.
+    Attributes
+    ----------
+    alpha : array of shape (nit + 1, points)
+        The multipliers in each state.
+    bias, dual_objective, kkt_gap, duality_gap : arrays of shape (nit + 1,)
+        What the model would report if it stopped in each state.
+    pair : array of shape (nit, 2)
+        The indices i and j of each step.
+    unclipped, step : arrays of shape (nit,)
+        The length of each step before and after clipping to the box.
+    """
 
     def __init__(self, records: list[Array], kernel: Kernel, y: Array, C: float) -> None:
         record = np.concatenate(records)
