@@ -250,6 +250,8 @@ def test_huge_requests_are_refused():
     ):
         with pytest.raises(ValueError, match="the limit is"):
             call()
+    with pytest.raises(ValueError, match="number of columns in X"):
+        scd.lasso(np.zeros((2, 2_500_001)), [0, 1])
 
 
 def exact_objective(X, y, alpha, coef):

@@ -268,6 +268,9 @@ solve(noisy, np.ones(25), 0.1, steps=2, runs=10**6)
 solve(noisy, np.ones(25), 0.1, steps=2, runs=200_000, block=25)
 solve(noisy, np.ones(25), 0.1, steps=499, runs=1000, record=True).average_path
 scd.gradient_descent(wide, np.ones(10_000), step=1e-6).values
+for shape in (10, 2_500_000), (12_500_000, 2):
+    X = rng.normal(5, 1, shape)
+    assert scd.lasso_path(X, X[:, 0] + rng.normal(size=len(X)), [0.3, 0.05, 0]).success
 """
 
 

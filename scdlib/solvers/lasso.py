@@ -19,6 +19,7 @@ from scdlib.solvers.lasso_working_set import WorkingSet
 from scdlib.solvers.status import Result, Status
 
 LARGEST = 1e100  # for the data, so that squares and products cannot overflow
+MAX_COLUMNS = 2_500_000  # A fit holds some fifteen vectors with an entry for each column.
 ADVICE = {
     Status.MAX_ITER: "Raise max_iter, tol or alpha, or drop nearly dependent columns.",
     Status.STUCK: "Rounding error stopped progress. Drop nearly dependent columns, or raise tol.",
@@ -139,6 +140,7 @@ def _prepare(given: Any, y: Any) -> tuple[WorkingSet, Array, float]:
     # Copying or even scanning a clean matrix is a good part of a fit. A NaN shows in `squares`.
     X = given if checks.is_float_matrix(given) else checks.matrix("X", given)
     X, y, m = np.ascontiguousarray(X), checks.array("y", y), len(X)
+    checks.count("The number of columns in X", X.shape[1], most=MAX_COLUMNS)
     if y.shape not in [(m,), (m, 1)]:
         raise ValueError(f"y must have a number for each of X's {m} rows, but has shape {y.shape}.")
     y, y_mean = _centred(y.ravel())
@@ -176,7 +178,7 @@ def _fit_each(
     status, message = Status.CONVERGED, f"The duality gap is at most {tol:g} of the objective."
     for k in progress(np.argsort(-alphas), "penalties", count):
         if (alpha := alphas[k]) == 0:
-            coefs[k], funs[k] = _least_squares(state.X - state.means, state.y)
+            coefs[k], funs[k] = _least_squares(state)
             continue
         ending, nits[k] = state.solve(alpha, tol, max_iter)
         coefs[k], (funs[k], gaps[k]) = state.point.coef, objective_and_gap(*state.point, alpha)
@@ -198,9 +200,11 @@ def _with_fewer_rows(state: WorkingSet) -> WorkingSet:
     return WorkingSet(R[:, :n].copy(), R[:, n].copy(), np.zeros(n), state.sizes)
 
 
-def _least_squares(X: Array, y: Array) -> tuple[Array, float]:
+def _least_squares(state: WorkingSet) -> tuple[Array, float]:
     """Solve for alpha = 0 directly, as no shrunken residual is then a useful dual point."""
-    scale = np.abs(X).max(axis=0)
+    X = np.subtract(state.X, state.means, out=state.columns.T)  # No fit comes after this one.
+    scale = np.maximum(X.max(axis=0), -X.min(axis=0))
     scale[scale == 0] = np.inf
-    coef = lstsq(X / scale, y, np.finfo(float).eps * max(X.shape))[0] / scale
-    return coef, np.mean((y - X @ coef) ** 2) / 2
+    X /= scale
+    coef = lstsq(X, state.y, np.finfo(float).eps * max(X.shape))[0]
+    return coef / scale, np.mean((state.y - X @ coef) ** 2) / 2

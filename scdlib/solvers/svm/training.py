@@ -110,10 +110,11 @@ class Training:
             low, high = sorted([rising.max(), falling.min()])
             margin = self.aim + 1e-11 * self.nit * self.C * np.abs(kernel.diagonal).max()
             near = (rising >= low - margin) | (falling <= high + margin)
-            products = kernel.times(kernel.points[near], kernel.points[support], self.beta[support])
-            self.slope[near] = self.y[near] - products
-        else:
-            self.slope = self.y - rows.times(support, self.beta[support])
+            if 4 * near.sum() < len(near):
+                points, weights = kernel.points[support], self.beta[support]
+                self.slope[near] = self.y[near] - kernel.times(kernel.points[near], points, weights)
+                return
+        self.slope = self.y - rows.times(support, self.beta[support])
 
     def review(self) -> None:
         """Aim no lower than the rounding error in a slope, and give up on a run that is stalled."""
