@@ -193,9 +193,12 @@ def _with_fewer_rows(state: WorkingSet) -> WorkingSet:
     """The same objective on n + 1 rows: [X y] = QR, and Q changes no length."""
     (m, n), table = state.X.shape, np.column_stack([state.X, state.y])
     table[:, :n] -= state.means
-    R, failed = lapack.dpotrf(table.T @ table)  # far quicker than QR, if well conditioned
-    if failed or lapack.dtrcon(R / np.linalg.norm(R, axis=0))[0] < 1e-4:
-        R = np.linalg.qr(table, mode="r")
+    try:  # far quicker than QR, and as good if the table is well conditioned
+        R = np.linalg.cholesky(table.T @ table).T
+        is_accurate = lapack.dtrcon(R / np.linalg.norm(R, axis=0))[0] > 1e-4
+    except np.linalg.LinAlgError:
+        is_accurate = False
+    R = R if is_accurate else np.linalg.qr(table, mode="r")
     R *= np.sqrt((n + 1) / m)
     return WorkingSet(R[:, :n].copy(), R[:, n].copy(), np.zeros(n), state.sizes)
 

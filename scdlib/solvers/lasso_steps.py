@@ -74,9 +74,11 @@ def jump(coef: Array, correlation: Array, gram: Array, alpha: float) -> Array:
         free = (coef + step).nonzero()[0]
         hessian = gram.take(free, axis=0).take(free, axis=1)
         hessian.flat[:: len(free) + 1] *= 1 + ROUNDING * len(free)  # in case it is singular
-        _, newton, failed = lapack.dposv(hessian.T, downhill[free], lower=True, overwrite_a=True)
-        if failed:
+        try:  # NumPy's Cholesky, as SciPy's would wake a second pool of threads to fight the first
+            factor = np.linalg.cholesky(hessian)
+        except np.linalg.LinAlgError:
             break
+        newton = lapack.dpotrs(factor.T, downhill[free])[0]
         crossing = -newton / (coef + step)[free]  # above 1 where the step would cross zero
         first = crossing.argmax()
         step[free] += newton / max(crossing[first], 1)
