@@ -233,10 +233,26 @@ def memory():
         row(f"{m:,} × {d}", f"{seconds:.1f}", f"{extra:.0f}", f"{peak:.0f}")
 
 
+def spread():
+    """One table like hard-60 says little, as both solvers' step counts vary so widely."""
+    ratios = []
+    for seed in range(20):
+        X, y = clusters(60, 6, 0.3, seed)
+        ours, peer = partial(scd.smo, X, y, 300, "linear"), SVC(C=300, kernel="linear")
+        times = race({"smo": ours, "SVC": partial(peer.fit, X, y)}, seconds=0)[0]
+        ratios.append(times["SVC"] / times["smo"])
+    print(
+        f"\nOn 20 tables like hard-60, the ratio to SVC is {min(ratios):.1f} to {max(ratios):.1f}, "
+        f"with geometric mean {np.exp(np.log(ratios).mean()):.1f}."
+    )
+
+
 def main(word=""):
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
     if cases := {name: case for name, case in (TUNED_ON | HELD_OUT).items() if word in name}:
         speed(cases)
+    if word in ("", "hard"):
+        spread()
     if word in ("", "first-call"):
         first_call()
     if word in ("", "memory"):

@@ -194,7 +194,7 @@ def _with_fewer_rows(state: WorkingSet) -> WorkingSet:
     (m, n), table = state.X.shape, np.column_stack([state.X, state.y])
     table[:, :n] -= state.means
     try:  # far quicker than QR, and as good if the table is well conditioned
-        R = np.linalg.cholesky(table.T @ table).T
+        R: Any = np.linalg.cholesky(table.T @ table).T
         is_accurate = lapack.dtrcon(R / np.linalg.norm(R, axis=0))[0] > 1e-4
     except np.linalg.LinAlgError:
         is_accurate = False
