@@ -19,6 +19,13 @@ MAX_STEPS = 10_000_000
 MAX_STORED_NUMBERS = 25_000_000  # 200 MB in one array
 
 
+class Mistake(ValueError):
+    """A slip in a function that the reader wrote. Jupyter shows the message, and no frames."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [f"ValueError: {self}"]
+
+
 def refuse(name: str, accepts: str, value: object) -> ValueError:
     """The error for an argument that is not what it should be."""
     shown = value.tolist() if isinstance(value, np.ndarray | np.generic) else value

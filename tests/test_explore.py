@@ -11,7 +11,7 @@ from numpy import cos, exp, log, sin, sqrt
 from scipy.optimize import minimize_scalar
 
 import scdlib as scd
-from scdlib.figures.explorers.explore import CannotExplore
+from scdlib.checks import Mistake
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -148,7 +148,7 @@ def test_the_ring_may_leave_the_domain():
     ],
 )
 def test_a_mistake_gets_a_message_that_names_it(f, words):
-    with pytest.raises(CannotExplore, match=words):
+    with pytest.raises(Mistake, match=words):
         scd.explore(f)
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import scdlib as scd
+from scdlib.checks import Mistake
 from scdlib.theory import steps
 from scdlib.theory.cases import CASES, case
 from scdlib.theory.claim import judge
@@ -207,7 +208,7 @@ def test_rounding_refutes_no_true_claim(claim):
     ],
 )
 def test_a_malformed_claim_gets_a_clear_error(claim, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(Mistake if callable(claim) else ValueError, match=message):
         scd.refute(claim)
 
 

@@ -187,7 +187,7 @@ class Search:
                 left, relation, right = read_claim(self.claim(Outcomes(setting)))
         except Exception as error:
             fault = f"{type(error).__name__}: {error}"
-            raise ValueError(f"The claim gave {fault}\non:\n{pasteable(setting)}") from error
+            raise checks.Mistake(f"The claim gave {fault}\non:\n{pasteable(setting)}") from error
         lefts, rights = (side.ravel().clip(-1e300, 1e300) for side in (left, right))
         room, size = -excess_of(lefts, relation, rights), abs(lefts) + abs(rights)
         room[(-MARGIN - 1e-9 * size < room) & (room < 1e-9 * size)] = 0

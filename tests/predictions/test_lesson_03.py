@@ -1,5 +1,7 @@
 """Lesson 3's figures and cells give the answers that its text gives."""
 
+import re
+
 import numpy as np
 import pytest
 from course import figure, last_numbers, numbers_in, printed
@@ -31,7 +33,9 @@ def test_runs_cross_the_promise_and_the_true_mean_does_not():
 
 def test_gd_wins_only_without_coupling():
     race = figure("03", "choosing.advantage")
-    assert numbers_in(race.set(delta=1).readout) == [1, 100, 100, 100]
+    assert re.search(
+        r"GD ends after sweep 1, .* uniform ends after sweep [2-9]", race.set(delta=1).readout
+    )
     _, gd, cyclic, uniform = numbers_in(race.set(delta=0.1).readout)
     assert gd == pytest.approx(100 * (1 - (1 - 0.1 / 18.1) ** 2), abs=0.05)
     assert uniform > 10 * gd and uniform > 2 * cyclic

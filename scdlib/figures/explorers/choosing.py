@@ -136,7 +136,7 @@ def promises(results: Results, promised: Callable[[str], dict[str, float]]) -> L
     live.choice("method", "method", LOOKS, "uniform")
     live.choice("problem", "problem", results, "all coupled")
     error_axes(ax, sweeps, 1e-10, f"sweeps of {N} updates, or steps of GD")
-    single, mean = Look("single runs", style.GREY), Look("their mean", style.CD.colour)
+    single, mean = Look("single runs", style.GREY), Look("their mean", style.PURPLE)
     style.legend(live.figure, single, mean, Look("promise", BOUND.colour, line=BOUND.line))
 
     @live.layer
@@ -159,11 +159,11 @@ def promises(results: Results, promised: Callable[[str], dict[str, float]]) -> L
     return live
 
 
-def share_removed(errors: Array, per_sweep: int) -> str:
-    """What a sweep takes off the error, in the mean over the second half of the run."""
-    half = len(errors) // 2
-    left = (errors[-1] / errors[-1 - half]) ** (per_sweep / half)
-    return f"{1 - left:.1%}"
+def pace(run: Run, per_sweep: int) -> str:
+    """The sweeps that a run took, or the share of its error that each of the last ten removed."""
+    if run.success:
+        return f"ends after sweep {run.nit // per_sweep}"
+    return f"removes {1 - (run.fun / run.values[-1 - 10 * per_sweep]) ** 0.1:.1%} a sweep"
 
 
 def advantage(x0: Array, measured: dict[float, float]) -> LiveFigure:
@@ -187,12 +187,12 @@ def advantage(x0: Array, measured: dict[float, float]) -> LiveFigure:
         ratio = f.L / f.coordinate_L.max()
         style.curve(gains, [delta], [ratio], Look("", style.INK, "o"), ms=8, mfc="white")
         gd = gradient_descent(f, x0, max_iter=20)
-        draw_errors(errors, gd.values, 1, GD)
-        shares = [f"GD {share_removed(gd.values, 1)}"]
+        draw_errors(errors, gd.values, 1, GD, lw=3)  # wide, as cyclic can lie on top of it
+        shares = [f"GD {pace(gd, 1)}"]
         for rule in ("cyclic", "uniform"):
             run = coordinate_descent(f, x0, rule, max_iter=20 * n, rng=0)
             draw_errors(errors, run.values, 1 / n, RULES[rule])
-            shares.append(f"{rule} {share_removed(run.values, n)}")
-        return f"L / L̄ = {ratio:.2f}. Of the error, a late sweep removes: {', '.join(shares)}"
+            shares.append(f"{rule} {pace(run, n)}")
+        return f"L / L̄ = {ratio:.2f}. {', '.join(shares)}"
 
     return live

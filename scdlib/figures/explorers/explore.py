@@ -20,13 +20,6 @@ from scdlib.problems.quadratic import Quadratic
 USUAL_VIEW, USUAL_START = Box([-3.2, -2.0], [3.2, 2.0]), (-2.2, 0.7)
 
 
-class CannotExplore(ValueError):
-    """A mistake in the reader's call. Jupyter shows the message, and none of our frames."""
-
-    def _render_traceback_(self) -> list[str]:
-        return [f"ValueError: {self}"]
-
-
 def explore(
     f: Function | Callable[..., float],
     start: ArrayLike | None = None,
@@ -60,7 +53,7 @@ def explore(
         live = race_on(landscape, first)
         live.scene.draw()
     except ValueError as error:
-        raise CannotExplore(error) from error
+        raise checks.Mistake(error) from error
     return live
 
 

@@ -74,7 +74,7 @@ def three_points() -> LiveFigure:
     line.set_xlabel("position (the interval is grey)")
     line.spines["left"].set_visible(False)
     line.axhline(0, color=INK, lw=0.8)
-    sides.set(xlim=(-0.2, 1.2), ylim=(-5.2, 2.2), xticks=[0, 0.5, 1], xlabel="u", ylabel="value")
+    sides.set(xlim=(-0.3, 1.3), ylim=(-5.2, 2.2), xticks=[0, 0.5, 1], xlabel="u", ylabel="value")
     for ax in live.axes:
         ax.axvspan(0, 1, color="#f0f0f2", lw=0)
     style.legend(live.figure, BEFORE, AFTER, MOVE, LEFT, RIGHT)
@@ -170,7 +170,8 @@ def telescope(setting: Setting | None = None) -> LiveFigure:
     def sliding(moment: float) -> str:
         for t in times:
             x = t * np.clip(t - moment, 0, 1)
-            block(stairs, x, V[t], V[t - 1], (BLUE, SKY)[t % 2], zorder=3)
+            shades = (BLUE, SKY) if V[t] <= V[t - 1] else (style.VERMILION, ORANGE)
+            block(stairs, x, V[t], V[t - 1], shades[t % 2], zorder=3)
         done = int(moment)
         return f"{done} of {T} falls add up to {V[0] - V[done]:.3f}, and V₁ = {V[0]:.3f}."
 

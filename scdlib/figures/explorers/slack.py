@@ -190,7 +190,7 @@ def draw_shares(live: LiveFigure, ax: Axes, first: Outcomes) -> None:
 def draw_tiles(live: LiveFigure, ax: Axes) -> None:
     """A numbered tile for each step, and a frame round those that fail."""
     ax.set(xlim=(-0.6, max(ACTS) - 0.4), ylim=(len(ACTS) - 0.4, -0.6), xticks=[])
-    ax.set_xlabel("framed steps fail")
+    ax.set_xlabel("failures get a frame")
     ax.set_yticks(range(len(ACTS)), [f"act {k + 1}" for k in range(len(ACTS))], fontsize=9)
     ax.tick_params(left=False)
     ax.spines[:].set_visible(False)
