@@ -21,6 +21,7 @@ MAX_POINTS = MAX_TRACED_STEPS = 1_000_000
 DEFAULT_STEPS, DEFAULT_STEPS_FOR_OWN_RULE = 30_000_000, 100_000
 ROUND_WORK = 200_000  # slopes updated before it pays to look for a smaller set
 PATIENCE = 1e9  # slopes updated: a few seconds, but counted so that every machine stops alike
+LONGEST_ROUND = 50_000  # steps, as compiled code cannot be interrupted
 REVIEW_EVERY = 5_000  # steps
 EPSILON = float(np.finfo(float).eps)
 SCALE_HINT = "Scale the features (with StandardScaler, say) or lower C."
@@ -87,7 +88,8 @@ class Training:
         K, old = rows.among(chosen), self.beta[chosen]
         lower, upper = self.lower[chosen], self.upper[chosen]
         dual = Dual(K, old.copy(), self.slope[chosen], lower, upper, old < upper, old > lower)
-        steps = self.loop(dual, tol=max(goal, self.aim), max_steps=min(most, self.limit - self.nit))
+        most = min(most, LONGEST_ROUND, self.limit - self.nit)
+        steps = self.loop(dual, tol=max(goal, self.aim), max_steps=most)
         self.beta[chosen], moved = dual.beta, (dual.beta != old).nonzero()[0]
         self.slope -= rows.times(chosen[moved], (dual.beta - old)[moved])
         self.nit += len(steps)
