@@ -65,10 +65,11 @@ class Exercise:
         if self.figure is not None:
             checks.function("figure", self.figure, "that takes the answer and returns a LiveFigure")
         for mistake in getattr(self, "mistakes", ()):
-            if isinstance(self, Implement):
-                checks.function("Each of mistakes", mistake, "whose docstring is the message")
-            elif not (isinstance(mistake, tuple | list) and len(mistake) == 2):
-                raise checks.refuse("Each of mistakes", "a pair (answer, message)", mistake)
+            self.check_mistake(mistake)
+
+    def check_mistake(self, mistake: Any) -> None:
+        if not (isinstance(mistake, tuple | list) and len(mistake) == 2):
+            raise checks.refuse("Each of mistakes", "a pair (answer, message)", mistake)
 
     def verdict(self, answer: Any, reveal: bool = True) -> Verdict:
         raise NotImplementedError
@@ -132,6 +133,9 @@ class Implement(Exercise):
     allows: Callable[..., bool] | None = None
     bug: Callable[..., Any] | None = None
     tolerance: float = 1e-7
+
+    def check_mistake(self, mistake: Any) -> None:
+        checks.function("Each of mistakes", mistake, "whose docstring is the message")
 
     @property
     def wants_function(self) -> bool:

@@ -102,9 +102,9 @@ class Objective(Function):
         def height(t: float) -> float:
             return self.value(replaced(x, i, t)) if lower <= t <= upper else math.inf
 
-        box, here = self._box or as_box(None, len(x)), self.value(x)
+        box, here = self._box, self.value(x)
         for i in coordinates:
-            lower, upper = box.lower[i], box.upper[i]
+            lower, upper = (-math.inf, math.inf) if box is None else (box.lower[i], box.upper[i])
             yield best_fit(height, float(x[i]), here) if lower < upper else Fit(0.0, 0.0)
 
     def _call(self, role: str, function: Callable, shape: tuple, x: Array, *more: Any) -> Any:
