@@ -39,8 +39,8 @@ class Firefox:
         self.call("browsingContext.navigate", context=self.tab, url=url, wait="complete")
 
     def evaluate(self, expression):
-        options = {"target": {"context": self.tab}, "awaitPromise": False}
-        script = f"JSON.stringify(({expression}) ?? null)"
+        options = {"target": {"context": self.tab}, "awaitPromise": True}
+        script = f"Promise.resolve({expression}).then((value) => JSON.stringify(value ?? null))"
         reply = self.call("script.evaluate", expression=script, **options)
         assert reply["type"] == "success", reply
         return json.loads(reply["result"]["value"])

@@ -19,11 +19,21 @@ class Reader:
     def sees(self, expression):
         return until(lambda: self.browser.evaluate(expression), expression)
 
+    def box_at_rest(self, found):
+        """Where the element is, once nothing covers it and it has stopped moving."""
+        uncovered = f"""((node, box = node?.getBoundingClientRect()) => node?.contains(
+            document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2)
+        ) && box.toJSON())({found})"""
+        before, box = None, self.sees(uncovered)
+        while box != before:
+            self.browser.evaluate("new Promise((done) => requestIdleCallback(() => done()))")
+            before, box = box, self.sees(uncovered)
+        return box
+
     def press_on(self, selector, *places, text=""):
         """Press at the first place and move through the rest, given as fractions of the element."""
-        found = f"""[...document.querySelectorAll({json.dumps(selector)})]
-            .find((node) => node.offsetWidth && node.textContent.includes({json.dumps(text)}))"""
-        box = self.sees(f"{found}?.getBoundingClientRect().toJSON()")
+        box = self.box_at_rest(f"""[...document.querySelectorAll({json.dumps(selector)})]
+            .find((node) => node.offsetWidth && node.textContent.includes({json.dumps(text)}))""")
         first, *rest = (
             {"type": "pointerMove", "x": int(box["x"] + x * box["width"]), "duration": 100}
             | {"y": int(box["y"] + y * box["height"])}
@@ -43,7 +53,8 @@ def use_lesson_zero(browser, address):
     reader, lesson = Reader(browser), nbformat.read(LESSONS[0], 4)
     steps, readout = steps_of(lesson.cells), "document.querySelector('.scd-readout').textContent"
     browser.goto(address)
-    reader.sees("!!document.querySelector('.jp-Notebook-ExecutionIndicator[data-status=idle]')")
+    # JupyterLab drops a Run All that comes before the kernel. The toolbar says idle then too.
+    reader.sees("document.querySelector('#jp-main-statusbar')?.textContent.includes('| Idle')")
     reader.sees("!document.querySelector('#jupyterlab-splash')")
     reader.press_on(".jp-MarkdownOutput")
     reader.press_on(".lm-MenuBar-item", text="Run")
