@@ -1,4 +1,5 @@
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 VENV ?= .venv
 BIN := $(VENV)/bin
 UV ?= $(BIN)/uv
@@ -33,7 +34,7 @@ notebooks: $(VENV)/installed
 		--ExecutePreprocessor.store_widget_state=False \
 		--ExecutePreprocessor.record_timing=False notebooks/[0-9]*.ipynb
 
-site: $(VENV)/site-installed build/node_modules/mathjax
+site: $(VENV)/site-installed build/mathjax-4.1.3
 	$(BIN)/python docs/book.py
 	@echo "Open build/site/index.html"
 
@@ -42,25 +43,24 @@ benchmarks: build/peers/installed
 	for name in smo lasso scd functions lessons figures; do \
 		build/peers/bin/python benchmarks/$$name.py || exit; done
 
-# Pins the versions, then checks that each has a wheel wherever the README says that it installs.
-COMPILE := $(UV) pip compile --quiet pyproject.toml --universal --python-version 3.11 \
-	--no-annotate --custom-compile-command "make pins"
+# Pins the latest versions, then checks that each has a wheel on every platform.
+COMPILE := $(UV) pip compile --quiet pyproject.toml --universal --python-version $(VERSION) \
+	--upgrade --no-annotate --custom-compile-command "make pins"
 PLATFORMS := x86_64-manylinux_2_28 aarch64-manylinux_2_28 x86_64-pc-windows-msvc \
 	x86_64-apple-darwin aarch64-apple-darwin
 pins: export MACOSX_DEPLOYMENT_TARGET := 13.0
 pins:
 	$(COMPILE) --extra test -o requirements.txt
 	$(COMPILE) --extra site -c requirements.txt -o docs/requirements.txt
-	@for platform in $(PLATFORMS); do for python in 3.11 3.12 3.13 3.14; do \
-		test $$platform-$$python = x86_64-apple-darwin-3.14 && continue; \
-		echo "Wheels for $$platform, Python $$python"; \
+	@for platform in $(PLATFORMS); do echo "Wheels for $$platform"; \
 		$(UV) pip compile --quiet requirements.txt --only-binary :all: \
-			--python-platform $$platform --python-version $$python >/dev/null || exit; \
-	done; done
+			--python-platform $$platform --python-version $(VERSION) >/dev/null || exit; \
+	done
 
 $(VENV)/installed: requirements.txt pyproject.toml
-	@$(PYTHON) -c "import sys; sys.version_info >= (3, 11) or sys.exit('scdlib needs Python 3.11 or later. Try: make PYTHON=python3.12')"
+	@command -v $(PYTHON) >/dev/null || { echo "No $(PYTHON) found. Install Python $(VERSION), or name it: make PYTHON=path/to/python"; exit 1; }
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+	@$(BIN)/python -V | grep -qF " $(VERSION)." || { echo "$(VENV) has another Python than $(VERSION). Delete that folder, and try again."; exit 1; }
 	@echo "Installing into $(VENV). This takes a minute or two, once."
 	$(PIP) -r requirements.txt -e .
 	touch $@
@@ -69,8 +69,9 @@ $(VENV)/site-installed: $(VENV)/installed docs/requirements.txt
 	$(PIP) -r docs/requirements.txt
 	touch $@
 
-build/node_modules/mathjax:
-	npm install --silent --no-save --prefix build mathjax@3.2.2
+build/mathjax-%:
+	npm install --silent --no-save --prefix build mathjax@$* @mathjax/mathjax-tex-font@$*
+	touch $@
 
 build/peers/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv build/peers

@@ -20,7 +20,7 @@ ROOT = Path(__file__).resolve().parents[1]
 SOURCE, SITE = ROOT / "build/source", ROOT / "build/site"
 STATIC = SOURCE / "_static"
 # Loaded as parts, since MathJax's smallest bundle is most of what a page may weigh.
-MATHJAX = ["startup.js", "core.js", "input/tex.js", "input/tex", "output/chtml.js", "output/chtml"]
+MATHJAX = ["startup.js", "core.js", "input/tex.js", "input/tex", "output/chtml.js"]
 MATHJAX += ["a11y/assistive-mml.js"]
 KERNEL = Config(KernelManager={"transport_encryption": "auto"})
 
@@ -96,7 +96,9 @@ def main() -> int:
         copy(ROOT / name, SOURCE / name)
     (SOURCE / "docs/index.md").rename(SOURCE / "index.md")
     for part in MATHJAX:
-        copy(ROOT / "build/node_modules/mathjax/es5" / part, STATIC / "mathjax" / part)
+        copy(ROOT / "build/node_modules/mathjax" / part, STATIC / "mathjax" / part)
+    for part in (f"mathjax-tex-font/{name}" for name in ("chtml.js", "chtml")):
+        copy(ROOT / "build/node_modules/@mathjax" / part, STATIC / "mathjax" / part)
     (STATIC / "figures.js").write_text(strips.SCRIPT, encoding="utf-8")
     (STATIC / "figures.css").write_text(strips.STYLE, encoding="utf-8")
     with ThreadPoolExecutor(2) as pool:  # each lesson runs in a kernel of its own

@@ -23,4 +23,10 @@ html_css_files = ["figures.css", "site.css"]
 html_js_files = [("figures.js", {"defer": "defer"})]
 html_show_copyright = html_use_index = html_domain_indices = html_copy_source = False
 mathjax_path = "mathjax/startup.js"
-mathjax3_config = {"loader": {"load": ["input/tex", "output/chtml", "a11y/assistive-mml"]}}
+mathjax4_config = {
+    "loader": {
+        "load": ["input/tex", "output/chtml", "a11y/assistive-mml"],
+        "paths": {"fonts": "[mathjax]"},  # in the book, so that it needs no other host
+    },
+    "output": {"font": "mathjax-tex"},
+}

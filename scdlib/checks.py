@@ -39,7 +39,7 @@ def floats(value: Any) -> Array | None:
         # NumPy would quietly parse the text "1.5", and drop an imaginary part.
         is_real = value is not None and given.dtype.kind in "biufO"
         return given.astype(float, order="C") if is_real else None
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return None
 
 

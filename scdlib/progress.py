@@ -2,13 +2,11 @@
 
 import time
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
 
-Item = TypeVar("Item")
 QUIET_SECONDS = 3.0
 
 
-def progress(items: Iterable[Item], unit: str, total: int | None = None) -> Iterator[Item]:
+def progress[Item](items: Iterable[Item], unit: str, total: int | None = None) -> Iterator[Item]:
     """Yield the items. After a few seconds a bar counts them, and it removes itself at the end."""
     items, deadline = iter(items), time.monotonic() + QUIET_SECONDS
     for done, item in enumerate(items, 1):

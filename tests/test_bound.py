@@ -141,7 +141,7 @@ def test_the_minimiser_agrees_with_scipy_on_bounded_least_squares():
 def test_the_minimiser_agrees_with_scikit_learn_on_a_logistic_loss():
     rng = np.random.default_rng(0)
     X, y = rng.standard_normal((80, 4)) * [1, 100, 0.01, 1], rng.choice([-1, 1], 80)
-    model = LogisticRegression(C=1e3, fit_intercept=False, solver="newton-cholesky", tol=1e-13)
+    model = LogisticRegression(alpha=1e-3, fit_intercept=False, solver="newton-cholesky", tol=1e-13)
     found = scd.find_minimiser(scd.Logistic(X, y, ridge=1 / 80e3), np.ones(4))
     assert found == pytest.approx(model.fit(X, y).coef_[0], rel=1e-7)
 

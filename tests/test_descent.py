@@ -70,7 +70,7 @@ def test_every_method_finds_scipys_box_solution(seed):
 @both
 def test_logistic_loss_matches_scikit_learn(solve):
     X, y = random_fit(0)
-    expected = LogisticRegression(C=1 / (0.1 * 20), fit_intercept=False, tol=1e-12).fit(X, y > 0)
+    expected = LogisticRegression(alpha=0.1 * 20, fit_intercept=False, tol=1e-12).fit(X, y > 0)
     run = solve(scd.Logistic(X, y > 0, ridge=0.1), np.zeros(5))
     assert run.success
     assert_allclose(run.x, expected.coef_[0], atol=1e-6)

@@ -1,6 +1,7 @@
 """Imports inside the package point one way."""
 
 import ast
+import inspect
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -39,3 +40,9 @@ def test_there_is_no_cycle():
 def test_no_module_imports_from_a_later_layer():
     pairs = [(module, name) for module in FILES for name in imported_by(module)]
     assert [pair for pair in pairs if layer(pair[0]) < layer(pair[1])] == []
+
+
+def test_every_public_signature_can_be_shown():
+    for name in scdlib.__all__:
+        if inspect.isfunction(function := getattr(scdlib, name)):
+            assert inspect.signature(function).return_annotation is not inspect.Signature.empty

@@ -86,7 +86,7 @@ class Exercise:
             return f"{self.explanation}\n\nAn answer: `{describe(self.solution)}`"
         try:
             return f"{self.explanation}\n\n```python\n{pasteable(self.solution)}```"
-        except (OSError, TypeError):  # Python keeps no source for it, as for np.mean or exec
+        except OSError, TypeError:  # Python keeps no source for it, as for np.mean or exec
             return self.explanation
 
 

@@ -70,7 +70,7 @@ def my_shuffle(f: Any, x: Array, box: Any, rng: Generator) -> Any:
 def judge_shuffle(rule: Any) -> str | None:
     n, sweeps = 8, 6
 
-    def orders(seed: int) -> Array:
+    def orders(seed: int) -> np.ndarray:
         stream = coordinates(
             rule, all_coupled(n, 0.5), np.ones(n), as_box(None, n), np.random.default_rng(seed)
         )

@@ -22,10 +22,10 @@ class Recursion(NamedTuple):
 
     c: Array
     w: Array
-    N: Array
+    N: Any
 
     @classmethod
-    def read(cls, terms: Any, n: int) -> "Recursion":
+    def read(cls, terms: Any, n: int) -> Recursion:
         if not (np.iterable(terms) and len(list(terms)) == 3):
             raise checks.refuse("What you return", "three things, c, w, N", terms)
         c, w, N = terms
@@ -37,7 +37,7 @@ class Recursion(NamedTuple):
         return s.E(s.next_gap) - fall, "<=", self.N
 
 
-def total(noise: Any) -> Array:
+def total(noise: Any) -> float:
     """A noise term, whether or not the reader has added it up over the coordinates."""
     return checks.array("The noise term", noise).sum()
 

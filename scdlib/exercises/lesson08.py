@@ -114,7 +114,7 @@ def step_cases() -> list[tuple]:
 
 def random_multipliers(rng: Generator, m: int) -> tuple[Array, Array, float]:
     """Labels, and multipliers with Σαy = 0, many of them on a wall. Also returns C."""
-    y, C, alpha = draws.labels(rng, m), rng.choice([0.25, 1, 2, 64]), np.zeros(m)
+    y, C, alpha = draws.labels(rng, m), float(rng.choice([0.25, 1, 2, 64])), np.zeros(m)
     for _ in range(rng.integers(2 * m)):
         pair = [rng.choice(np.flatnonzero(y == label)) for label in (1, -1)]
         alpha[pair] += min(C * rng.choice([0.125, 0.25, 1]), C - alpha[pair].max())

@@ -18,7 +18,7 @@ def numbers(value: Any) -> np.ndarray | None:
     try:
         given = np.asarray(value)
         return given.astype(float) if value is not None and given.dtype.kind in "biufO" else None
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return None
 
 

@@ -22,7 +22,7 @@ class Stage:
     seconds: float = 0.0  # what its last run took
 
     def refresh(self, arguments: list[Any]) -> None:
-        if self.arguments is None or not all(map(same, arguments, self.arguments)):
+        if self.arguments is None or not all(map(same, arguments, self.arguments, strict=True)):
             self.arguments = None  # so that a failed call is tried again
             self.run(arguments)
             self.arguments = arguments

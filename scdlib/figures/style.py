@@ -149,7 +149,7 @@ def mark_minimum(ax: Axes, x: Any) -> None:
 
 def outline(ax: Axes, box: Box) -> None:
     """Draw the walls of a two-dimensional box."""
-    far = 1e3 * max(abs(ax.viewLim.get_points()).max(), 1)  # stands in for a wall at infinity
+    far = 1e3 * abs(ax.viewLim.get_points()).max(initial=1)  # stands in for a wall at infinity
     lower, upper = (np.clip(np.full(2, limit), -far, far) for limit in (box.lower, box.upper))
     ax.add_artist(Rectangle(tuple(lower), *(upper - lower), fill=False, ec=QUIET, lw=1.2))
 

@@ -62,7 +62,7 @@ class Function(ABC):
         """Roughly how far off each partial derivative is. It is zero where a formula gives it."""
         return np.zeros(len(x))
 
-    def within(self, box: Box, start: Array | None = None) -> "Function":
+    def within(self, box: Box, start: Array | None = None) -> Function:
         """The same function, to be evaluated inside the box only, and defined at `start`."""
         return self
 

@@ -58,7 +58,7 @@ class Objective(Function):
     def __call__(self, x: ArrayLike) -> float:
         return float(call("objective", self._value, (), checks.vector("x", x, self.n)))
 
-    def within(self, box: Box, start: Array | None = None) -> "Objective":
+    def within(self, box: Box, start: Array | None = None) -> Objective:
         confined = copy.copy(self)
         confined._box, confined._start = box, copy.copy(start)
         return confined

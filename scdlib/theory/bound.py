@@ -54,9 +54,10 @@ class Bound:
     sharp: bool = False
 
     def __repr__(self) -> str:
-        names, style = ["start", "distance", "noise", "total"], {"all": "{:.6g}".format}
-        terms = [np.array2string(np.asarray(getattr(self, k)), formatter=style) for k in names]  # type: ignore[arg-type]
-        return f"Bound({', '.join(map('{}={}'.format, names, terms))})"
+        with np.printoptions(formatter={"all": "{:.6g}".format}):
+            names = "start", "distance", "noise", "total"
+            terms = [f"{name}={np.array2string(np.asarray(getattr(self, name)))}" for name in names]
+        return f"Bound({', '.join(terms)})"
 
     @property
     def D(self) -> float:
@@ -102,15 +103,15 @@ class Bound:
         distance, noise = self._terms_at_step_one()
         return self.start + 2 * np.sqrt(distance * noise) + 2 * self.L.max() * distance
 
-    def tuned(self) -> "Bound":
+    def tuned(self) -> Bound:
         """The same bound at the tuned step."""
         return replace(self, step=self.tuned_step, per_coordinate=False)
 
-    def sharpened(self) -> "Bound":
+    def sharpened(self) -> Bound:
         """The same bound with the sharper noise term."""
         return replace(self, sharp=True)
 
-    def at(self, steps: ArrayLike) -> "Bound":
+    def at(self, steps: ArrayLike) -> Bound:
         """The same bound at many T. Each of its terms is then an array."""
         return replace(self, steps=checks.counts("steps", steps, most=MAX_T))
 

@@ -24,7 +24,7 @@ class Tolerance(NamedTuple):
     error: Any
     size: float
 
-    def sum(self) -> "Tolerance":
+    def sum(self) -> Tolerance:
         """The tolerance for the terms of all coordinates together."""
         return Tolerance(self.error.sum(), self.size)
 
@@ -120,7 +120,7 @@ class Outcomes:
         return Bound(*problem, self.p, self.eta, self.T, per_coordinate=np.ndim(self.eta) > 0)
 
     @cached_property
-    def paths(self) -> "Paths":
+    def paths(self) -> Paths:
         """The outcomes of all T steps."""
         return Paths(self.setting)
 
@@ -133,7 +133,7 @@ class Outcomes:
         variances = self.eta * slope * (self.sigma + abs(self.g - self.G).max(axis=0))
         distances = squares / self.eta + products + variances
         f, ahead = self.setting.f, self.virtual[abs(self.virtual - self.a).sum(axis=1).argmax()]
-        values = abs(self.setting.minimum) + abs(self.gap) + abs(self.next_gap).max()
+        values: Any = abs(self.setting.minimum) + abs(self.gap) + abs(self.next_gap).max()
         if isinstance(f, Objective):  # a reader's own f may round in any way, so measure it
             measured = rounding_between(f, self.a, self.star) + rounding_between(f, self.a, ahead)
             values += (measured + f.gradient_error(self.a) @ reach) / ROUNDING
@@ -142,8 +142,8 @@ class Outcomes:
         values = self.n * values + products.sum()
         width, height = reach.sum(), slope @ reach + abs(self.gap)
         errors = length, squares, variances, products, distances, values, values + distances.sum()
-        sizes = width, width**2, *[height] * 5
-        return Rounding(*map(Tolerance, (ROUNDING * error for error in errors), sizes))
+        sizes: Any = width, width**2, *[height] * 5
+        return Rounding(*map(Tolerance, (ROUNDING * error for error in errors), sizes, strict=True))
 
 
 class Paths:

@@ -1,6 +1,6 @@
 """Check every step of the proof of Theorem 3.9 on one problem."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,9 +15,6 @@ from scdlib.theory.outcomes import Outcomes
 from scdlib.theory.setting import Setting
 from scdlib.theory.steps import STEPS
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
 
 def check_proof(
     noisy: Noisy | Function,
@@ -31,11 +28,11 @@ def check_proof(
     minimiser: ArrayLike | None = None,
     runs: int = 2000,
     rng: Seed = 0,
-) -> "DataFrame":
+) -> Any:
     """Evaluate both sides of each of the proof's 24 steps, at the point x0.
 
-    The table has a row for each step, with the fields of its ``Claim``. A broken assumption is no
-    error here: the table shows the steps that fail.
+    The pandas table has a row for each step, with the fields of its ``Claim``. A broken assumption
+    is no error here: the table shows the steps that fail.
 
     Parameters
     ----------

@@ -74,7 +74,7 @@ class Setting:
 
     def but(
         self, *, x0: Any = None, step: Any = None, sigma: Any = None, steps: int | None = None
-    ) -> "Setting":
+    ) -> Setting:
         """The same problem with another start, step, size of noise or T."""
         new = copy.copy(self)
         if x0 is not None:

@@ -52,7 +52,7 @@ def test_sgd_with_no_noise_is_gd():
 def test_the_stars_are_the_minima():
     data = load_breast_cancer(as_frame=True)
     X = data.data[["worst area", "worst concave points"]]
-    fit = LogisticRegression(C=np.inf, fit_intercept=False, tol=1e-10)
+    fit = LogisticRegression(alpha=0, fit_intercept=False, tol=1e-10)
     fit.fit((X - X.mean()) / X.std(ddof=0), data.target == 0)
     A = gallery("box").f.A
     minima = {

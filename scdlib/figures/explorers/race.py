@@ -62,7 +62,7 @@ class Race:
     def ending(self, runner: Runner) -> tuple[str, int]:
         """How the run ends, or "" if it is still under way, and after how many moves."""
         away = np.flatnonzero(~(runner.values - self.lowest <= self.close_enough))
-        arrival = away.max(initial=-1) + 1
+        arrival = int(away.max(initial=-1)) + 1
         if arrival <= runner.moves and not runner.is_noisy:  # noise only passes through
             return "arrived", arrival
         return ENDINGS.get(runner.status, ""), runner.moves

@@ -78,7 +78,7 @@ class Training:
         # Leave out the points at a bound that no partner could pull off it.
         chosen: Indices = ((rising >= lowest) | (falling <= highest)).nonzero()[0]
         if not self.working_sets:
-            chosen, goal, most = np.arange(m), 0, REVIEW_EVERY
+            chosen, goal, most = np.arange(m), 0.0, REVIEW_EVERY
         elif len(chosen) <= max(FEW_POINTS, 2 * chooser.newcomers):
             goal, most = 0, (ROUND_WORK + 50 * m) // len(chosen) + 2 * len(chosen)
         else:
