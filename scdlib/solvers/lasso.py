@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import lapack, lstsq
+from scipy.linalg import lapack
 
 from scdlib import checks
 from scdlib.checks import Array, Indices
@@ -209,5 +209,5 @@ def _least_squares(state: WorkingSet) -> tuple[Array, float]:
     scale = np.maximum(X.max(axis=0), -X.min(axis=0))
     scale[scale == 0] = np.inf
     X /= scale
-    coef = lstsq(X, state.y, np.finfo(float).eps * max(X.shape))[0]
+    coef = np.linalg.lstsq(X, state.y)[0]  # SciPy's takes more memory
     return coef / scale, np.mean((state.y - X @ coef) ** 2) / 2
