@@ -82,3 +82,27 @@ def units(rng):
     unit, weight = 10 ** (rng.uniform(-9, 9, 2) * rng.integers(2, size=2))
     shift, constant = 10 ** rng.uniform(0, 6, 2) * rng.integers(2, size=2)
     return {"unit": unit, "weight": weight, "shift": shift * unit, "constant": constant}
+
+
+# Shapes of u, along which the slope and the curvature are zero at the origin, and of the rest, v.
+FLAT_SADDLES = {
+    "Peano's": lambda u, v: (v[0] - u**2) * (v[0] - 2 * u**2) + v[1:] @ v[1:],
+    "cusp": lambda u, v: (v[0] - 3 * u**2) ** 2 + u**5 + v[1:] @ v[1:],
+    "cubic": lambda u, v: v @ v + u**3,
+    "sixth power": lambda u, v: v @ v - u**6,
+}
+FLAT_MINIMA = {
+    "quartic": lambda u, v: v @ v + u**4,
+    "bent quartic": lambda u, v: (v[0] - u**2) ** 2 + u**4 + v[1:] @ v[1:],
+    "trough": lambda u, v: v @ v,
+    "bent trough": lambda u, v: (v[0] - u**2) ** 2 + v[1:] @ v[1:],
+    "ring": lambda u, v: (np.hypot(u, v[0] + 2) - 2) ** 2 + v[1:] @ v[1:],
+}
+
+
+def flat(rng, shape):
+    """The shape, turned half of the time, with a start from which GD heads for the origin."""
+    n = int(rng.integers(2, 5))
+    turn = np.linalg.qr(rng.normal(size=(n, n))).Q if rng.random() < 0.5 else np.eye(n)
+    start = np.append(0, rng.uniform(0.3, 1, n - 1)) @ turn
+    return Problem(lambda x: shape(turn[0] @ x, turn[1:] @ x), start)

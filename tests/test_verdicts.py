@@ -7,8 +7,8 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from convex_losses import convex_loss
-from known_minima import bounded, kinked, smooth, units
+from convex_losses import OTHER_FLOORS, OTHER_TAILS, convex_loss
+from known_minima import FLAT_MINIMA, FLAT_SADDLES, bounded, flat, kinked, smooth, units
 from numpy.testing import assert_allclose
 from scipy.special import log_ndtr, xlogy
 
@@ -138,6 +138,28 @@ def test_a_fall_that_fades_out_is_no_minimum(solve, loss, start):
 @pytest.mark.parametrize("power", [1, 2, 3, 4])
 def test_a_fall_that_reaches_its_floor_is_a_minimum(solve, power):
     assert solve(lambda x: max(1 - x[0], 0) ** power + 1, [0]).success
+
+
+@pytest.mark.parametrize("shape", FLAT_SADDLES | FLAT_MINIMA)
+@pytest.mark.parametrize("seed", range(4))
+def test_a_saddle_with_no_curvature_is_told_from_a_minimum_with_none(shape, seed):
+    rng = np.random.default_rng(seed)
+    problem = flat(rng, (FLAT_SADDLES | FLAT_MINIMA)[shape])
+    run, _ = problem.solve(scd.gradient_descent, max_iter=60, **units(rng))
+    assert run.success == (shape in FLAT_MINIMA) or run.status == "max_iter"
+
+
+@both
+def test_a_tail_that_the_run_never_took_is_no_minimum(solve):
+    def valley(x):
+        return (x[0] + x[1]) ** 2 + np.exp(x[1] - x[0] - 100) + 1
+
+    assert solve(valley, [1, 1]).status == "stuck"
+    for f, start, box, _, has_minimiser in [
+        convex_loss(1152),
+        convex_loss(1193, OTHER_TAILS, OTHER_FLOORS),
+    ]:
+        assert not has_minimiser and not solve(f, start, box=box, max_iter=200).success
 
 
 @pytest.mark.slow

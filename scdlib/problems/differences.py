@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from scdlib.problems.rounding import rounding
+
 Height = Callable[[float], float]
 
 USABLE = 0.03  # the largest misfit at which a slope still means something
@@ -71,10 +73,3 @@ def fit(height: Height, t: float, here: float, width: float, firsts: Iterable = 
         error, variation = fourth + grain, abs(e - c) + abs(c - a)
         return Fit(rise / width, error / width, error / (variation + error), fourth <= 16 * grain)
     return Fit()
-
-
-def rounding(values: Iterable[float]) -> float:
-    """The last binary digit that the values use. It is large after float32 or a cancellation."""
-    parts = [math.frexp(value) for value in values if value and math.isfinite(value)]
-    digits = [(int(fraction * 2**53), exponent - 53) for fraction, exponent in parts]
-    return min((math.ldexp(whole & -whole, exponent) for whole, exponent in digits), default=0.0)

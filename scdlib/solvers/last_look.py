@@ -7,12 +7,10 @@ import numpy as np
 
 from scdlib.checks import Array
 from scdlib.problems.box import Box
-from scdlib.problems.differences import rounding
 from scdlib.problems.function import EPSILON, FAR, Function, replaced
 from scdlib.problems.quadratic import Quadratic
-from scdlib.solvers.tails import fades_out
-
-MAX_SURROUNDED = 100  # with more coordinates, it costs too much to look in every direction
+from scdlib.problems.rounding import rounding
+from scdlib.solvers.second_search import MAX_SURROUNDED, search_again
 
 
 def last_look(f: Function, start: Array, x: Array, box: Box, reach: Array) -> Array | None:
@@ -33,18 +31,9 @@ def last_look(f: Function, start: Array, x: Array, box: Box, reach: Array) -> Ar
     for widths in reaches:
         if (doubt := look_around(f, x, box, widths)) is not None:
             return doubt
-    if len(x) > MAX_SURROUNDED:
-        is_tail = fades_out(f, x, box, x - start)
-        return x - start if is_tail else valley_look(f, x, box, reaches[0], change)
-
-    legs = [x - start]
-    for i in range(len(x)):
-        legs.append(replaced(0 * x, i, x[i] - start[i]))
-        if reach[i] == 0:  # it never moved, so it may sit on a ridge too flat for the slopes
-            lowest = replaced(x, i, f.minimise_along(x, i, box))
-            if f.value(x) - f.value(lowest) > change:
-                return lowest - x
-    return next((leg for leg in legs if fades_out(f, x, box, leg)), None)
+    if len(x) > MAX_SURROUNDED and (move := valley_look(f, x, box, reaches[0], change)) is not None:
+        return move
+    return search_again(f, start, x, box, reach)
 
 
 def newton_look(f: Quadratic, x: Array, box: Box, reach: Array) -> Array | None:
@@ -88,16 +77,9 @@ def look_around(f: Function, x: Array, box: Box, reach: Array) -> Array | None:
         slopes.append(f.gradient(point))
 
     axes = np.linalg.qr(rng.normal(size=(n, n if is_small else 1))).Q.T
-    for direction in [*axes, *-axes]:
-        visit(direction)
-    bending = np.nan_to_num(np.subtract(*np.split(np.array(slopes), 2)) * reach @ axes.T)
-    direction = np.linalg.eigh(bending + bending.T).eigenvectors[:, 0] @ axes  # the flattest way
-    clearly = max(values) - here + 8 * rounding([here, *values])
-    for far in np.outer([10, 100, 1000, 10_000], reach * direction):  # a saddle may fall late
-        if (rise := f.value(box.project(x + far)) - here) < -clearly:
-            return far
-        if rise > clearly / 1000:
-            break
+    *others, direction = [*axes, *-axes]
+    for other in others:
+        visit(other)
     for _ in range(10 + 4 * n * is_small):
         visit(direction)
         # No point may be lower than x, or higher than its slope can explain.

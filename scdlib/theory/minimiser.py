@@ -13,8 +13,9 @@ from scdlib.problems.function import EPSILON, FAR, Function, replaced
 from scdlib.problems.logistic import Logistic
 from scdlib.problems.objective import Objective, as_function
 from scdlib.problems.quadratic import Quadratic
-from scdlib.solvers.tails import crossing, is_tail
-from scdlib.theory.probes import is_convex, require_true_gradient, rounding_in, scatter
+from scdlib.problems.rounding import crossing, rounding_at
+from scdlib.solvers.second_search import distances_to_change, search, search_again
+from scdlib.theory.probes import is_convex, require_true_gradient, scatter
 
 MAX_COORDINATES = 2000
 NO_MINIMISER = (
@@ -55,9 +56,10 @@ def find_minimiser(
     else:
         starts = [start, *(x for x in probes[-40::2] if np.isfinite(f.value(x)))]
         x = min((descend(f, x, box) for x in starts), key=f.value)
-    if isinstance(f, Objective) and is_on_a_tail(f, x, start, box):
-        raise ValueError(NO_MINIMISER)
-    if not is_level(f, x, start, box):
+    doubt = search_again(f, start, x, box, 0 * x) if isinstance(f, Objective) else None
+    if doubt is not None and f(x) - f(box.project(x + doubt)) <= 1e-7 * (f(start) - f(x)):
+        raise ValueError(NO_MINIMISER)  # x is only so far down a tail that f looks level
+    if doubt is not None or not is_level(f, x, start, box):
         raise ValueError(UNVERIFIED.format(x))
     if isinstance(f, Objective):  # on a flat floor, go back to where the way first reaches it
         share = crossing(lambda t: f.value(start + t * (x - start)) <= f.value(x), 0, 1.0)
@@ -125,13 +127,6 @@ def face_points(f: Quadratic, box: Box) -> Iterator[Array]:
 
 def descend(f: Function, x: Array, box: Box) -> Array:
     """L-BFGS-B, in units that suit f, restarted until it gains nothing more."""
-    from scipy.optimize import Bounds, minimize
-
-    def scaled(z: Array) -> tuple[float, Array]:
-        y = box.project(x + units * z)
-        change, gradient = f.change(x, y) / fall, f.gradient(y) * units / fall
-        return (change, gradient) if np.isfinite([change, *gradient]).all() else (1e3, 0 * z)
-
     first_fall = None
     for _ in range(10):
         ends = [replaced(x, i, f.minimise_along(x, i, box)) for i in range(len(x))]
@@ -143,28 +138,11 @@ def descend(f: Function, x: Array, box: Box) -> Array:
             break
         units = distances_to_change(f, x, box, fall)
         units = np.minimum(32 * units, units.max())  # equal where they can be, to end near x
-        limits = Bounds((box.lower - x) / units, (box.upper - x) / units)
-        options = {"ftol": EPSILON, "gtol": 1e-12, "maxcor": 30, "maxiter": 500 + 10 * len(x)}
-        z = minimize(scaled, 0 * x, jac=True, bounds=limits, options=options).x
-        end = np.select([z <= limits.lb, z >= limits.ub], [box.lower, box.upper], x + units * z)
+        end = search(f, x, box, units, fall, 0 * x, EPSILON)
         if f.falls_for_ever(x, box.open_part(end - x)):
             raise ValueError(NO_MINIMISER)
-        x = min([box.project(end), *ends], key=f.value)
+        x = min([end, *ends], key=f.value)
     return x
-
-
-def distances_to_change(f: Function, x: Array, box: Box, amount: float) -> Array:
-    """Roughly how far each coordinate must move from x for f to change by this amount."""
-    level, distances = f.value(x), np.ones(len(x))
-    for i in range(len(x)):
-        low, high = -200, 200  # bisect on the power of 2
-        while high - low > 1:
-            power = (low + high) // 2
-            sides = (replaced(x, i, box.clip(x[i] + way * 2.0**power, i)) for way in (-1, 1))
-            too_near = all(abs(f.value(y) - level) < amount for y in sides)
-            low, high = (power, high) if too_near else (low, power)
-        distances[i] = 2.0**high if high < 200 else min(box.upper[i] - box.lower[i], 1.0) or 1.0
-    return distances
 
 
 def is_level(f: Function, x: Array, start: Array, box: Box) -> bool:
@@ -175,41 +153,6 @@ def is_level(f: Function, x: Array, start: Array, box: Box) -> bool:
     slopes = abs(gradient) - on_wall * f.gradient_error(x)  # a one-sided difference is rough
     room = np.where(gradient > 0, x - box.lower, box.upper - x)
     return all(slopes * np.minimum(distances_to_change(f, x, box, little), room) <= little / 2)
-
-
-def rounding_at(f: Function, x: Array, start: Array, box: Box) -> float:
-    """The rounding error in f(x)."""
-    return rounding_in(f.value, x, start if (start != x).any() else scatter(x, box, 6)[4])
-
-
-def is_on_a_tail(f: Function, x: Array, start: Array, box: Box) -> bool:
-    """Whether x is merely so far down a tail, such as exp(−x), that f looks level there.
-
-    Search again from beyond x. That ends at x again, or else shows a direction in which f is level.
-    """
-
-    def rise(back: float) -> float:
-        # A non-convex f may fall again behind the start, so look abreast of it too.
-        abreast = max(float((x - start) @ onwards / (onwards @ onwards)), 0.0)
-        return max(f.value(box.project(x - t * onwards)) for t in {back, min(back, abreast)}) - low
-
-    rounding, gap = rounding_at(f, x, start, box), f.value(start) - f.value(x)
-    aside = scatter(x, Box(), 2)[1] - x
-    for way in [x - start] if gap > 100 * rounding else [aside, -aside]:
-        beyond = x + 3 * box.open_part(way)
-        other = descend(f, beyond, box) if np.isfinite(f.value(beyond)) else x
-        onwards, (low, high) = box.open_part(other - x), sorted(map(f.value, [x, other]))
-        digit = 10 * (high - low + rounding) + 1e-15 * gap + 1e-200
-        if not onwards.any() or (near := crossing(rise, digit, 1e15)) == 1e15:
-            continue
-        if is_tail(rise, digit):
-            return True
-        end = box.project(x - near * onwards)
-        hit = (end != x - near * onwards) | (onwards != other - x)
-        if hit.any():  # a wall bent the walk, so hold those coordinates still
-            face = Box(np.where(hit, end, box.lower), np.where(hit, end, box.upper))
-            return is_on_a_tail(f, end, start, face)
-    return False
 
 
 def is_separable(f: Logistic, box: Box) -> bool:

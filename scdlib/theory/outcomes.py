@@ -8,9 +8,9 @@ import numpy as np
 from scdlib import checks
 from scdlib.checks import Array
 from scdlib.problems.objective import Objective
+from scdlib.problems.rounding import rounding_between
 from scdlib.progress import progress
 from scdlib.theory.bound import Bound
-from scdlib.theory.probes import rounding_between
 from scdlib.theory.setting import Setting
 
 MAX_PATHS = 100_000

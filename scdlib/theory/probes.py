@@ -1,43 +1,15 @@
 """Tests of a reader's own function. They can expose a fault, but cannot prove there is none."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
 from scdlib.checks import Array
 from scdlib.problems.box import Box
-from scdlib.problems.function import EPSILON, Function, replaced
+from scdlib.problems.function import Function, replaced
 from scdlib.problems.objective import Objective
 from scdlib.problems.quadratic import Quadratic
-from scdlib.solvers.tails import crossing
-
-
-def rounding_in(function: Callable[[Array], float], x: Array, towards: Array) -> float:
-    """A generous estimate of the rounding error in function(x), from points on the way to another.
-
-    Over a short stretch a smooth function is a cubic, so what the cubic misses is rounding.
-    Where the function stands still, the first jump that it makes is its last digit.
-    """
-
-    def rise(t: float) -> float:
-        return function(x + t * (towards - x)) - here
-
-    here, places = function(x), np.sqrt(np.arange(9) / 8)  # uneven, so that errors form no pattern
-    rises = np.array([rise(1e-6 * t) for t in places])
-    if not np.isfinite(rises).all():
-        return np.inf
-    if rises.any():
-        error = 8 * abs(rises - np.polyval(np.polyfit(places, rises, 3), places)).max()
-    elif rise(1):
-        error = 2 * abs(rise(crossing(lambda t: abs(rise(t)), 0, 1.0)))
-    else:
-        error = np.spacing(np.float32(abs(here))) * (float(np.float32(here)) == here != 0)
-    return float(error + 2 * EPSILON * abs(here))
-
-
-def rounding_between(f: Function, x: Array, y: Array) -> float:
-    """The rounding error in f(y) − f(x)."""
-    return rounding_in(f.value, x, y) + rounding_in(f.value, y, x)
+from scdlib.problems.rounding import rounding_between
 
 
 def scatter(centre: Array, box: Box, count: int = 120, radius: Array | None = None) -> Array:

@@ -1,0 +1,103 @@
+"""Search again from beside a supposed minimum, to expose what its slopes are too faint to show.
+
+The search comes back to a true minimum. It slides off a saddle, however flat, and along a valley,
+straight or bent. If it stays where it is put, f is level there: on a true floor, as of
+max(1 − x, 0)², or down a tail that only rounds to one, as exp(−x) does.
+"""
+
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+
+from scdlib.checks import Array
+from scdlib.problems.box import Box
+from scdlib.problems.function import Function, replaced
+from scdlib.problems.rounding import crossing, rounding_at
+
+MAX_SURROUNDED = 100  # with more coordinates, it costs too much to look along each of them
+
+
+def search_again(f: Function, start: Array, x: Array, box: Box, reach: Array) -> Array | None:
+    """A direction in which f falls further than `reach` from x, or None if it finds none."""
+    rng, here, n = np.random.default_rng(0), f.value(x), len(x)
+    slight = abs(rise(f, box, x, here, start - x, 1e-6))
+    height = slight + 10 * rounding_at(f, x, start, box) + 1e-200  # a change that is just visible
+    units = np.full(n, abs(x - start).max() or 1.0)
+    if n <= MAX_SURROUNDED:
+        units = distances_to_change(f, x, box, height)
+    aside = units * rng.choice([-1, 1], n) * rng.uniform(1, 2, n)
+    for leg in filter(np.any, [1e-6 * (x - start), aside, -aside]):
+        last, farthest = x, 0.0
+        for climb in height * 100.0 ** np.arange(1, 10):  # go on outwards while f stays level
+            leg = leg * crossing(partial(rise, f, box, x, here, leg), climb, 100, halvings=12)
+            size = abs(leg / units).max() * units
+            near = Box(box.project(x - 100 * size), box.project(x + 100 * size))
+            end = search(f, x, near, size, 10 * climb, leg / size, 1e-5 * height / climb)
+            leg, fall, away = end - x, here - f.value(end), abs((end - x) / units).max()
+            came_back = away <= 1.1 * farthest or (abs(leg) < size / 200).all()
+            if came_back or not fall > -10 * height:
+                break
+            falls = fall > 10 * height or is_on_a_tail(f, box, start, last, end, height)
+            if falls and (abs(leg) > 2 * reach).any():
+                return leg
+            last, farthest = end, away
+    return None
+
+
+def search(
+    f: Function, x: Array, box: Box, units: Array, height: float, first: Array, tol: float
+) -> Array:
+    """Where SciPy's L-BFGS-B gets from x + units·first, if f changes by `height` over the units."""
+    from scipy.optimize import Bounds, minimize
+
+    def scaled(z: Array) -> tuple[float, Array]:
+        y = box.project(x + units * z)
+        change, gradient = f.change(x, y) / height, f.gradient(y) * units / height
+        return (change, gradient) if np.isfinite([change, *gradient]).all() else (1e3, 0 * z)
+
+    limits = Bounds((box.lower - x) / units, (box.upper - x) / units)
+    options = {"ftol": tol, "gtol": 1e-12, "maxcor": 30, "maxiter": 500 + 10 * len(x)}
+    z = minimize(scaled, first, jac=True, bounds=limits, options=options).x
+    walls = [z <= limits.lb, z >= limits.ub]
+    return box.project(np.select(walls, [box.lower, box.upper], x + units * z))
+
+
+def is_on_a_tail(f: Function, box: Box, start: Array, x: Array, y: Array, height: float) -> bool:
+    """Whether f is level from x to y only because its fall has sunk below rounding.
+
+    Walk back until f rises. Near a true floor, each further digit takes a far shorter walk.
+    """
+
+    def behind(t: float) -> float:
+        # A non-convex f may fall again behind the start, so look abreast of that too.
+        abreast = max(float((x - start) @ onwards / (onwards @ onwards)), 0.0)
+        return max(rise(f, box, x, here, -onwards, back) for back in {t, min(t, abreast) or t})
+
+    here = f.value(x)
+    for onwards in y - x, x - y:
+        if box.open_part(onwards).any() and behind(1e6) > 1e5 * height:
+            ends = (crossing(behind, 30 * height * 5**k, 1e6) for k in range(5))
+            walks = (far - near for near, far in pairwise(ends))
+            if all(walk > 0.85 * following > 0 for walk, following in pairwise(walks)):
+                return True
+    return False
+
+
+def rise(f: Function, box: Box, x: Array, level: float, direction: Array, t: float) -> float:
+    """The height of f above a level, t of the way along a direction from x."""
+    return f.value(box.project(x + t * direction)) - level
+
+
+def distances_to_change(f: Function, x: Array, box: Box, amount: float) -> Array:
+    """Roughly how far each coordinate must move from x for f to change by this amount."""
+    level, distances = f.value(x), np.ones(len(x))
+    for i in range(len(x)):
+        low, high = -200, 200  # bisect on the power of 2
+        while high - low > 1:
+            power = (low + high) // 2
+            sides = (replaced(x, i, box.clip(x[i] + way * 2.0**power, i)) for way in (-1, 1))
+            too_near = all(abs(f.value(y) - level) < amount for y in sides)
+            low, high = (power, high) if too_near else (low, power)
+        distances[i] = 2.0**high if high < 200 else min(box.upper[i] - box.lower[i], 1.0) or 1.0
+    return distances
