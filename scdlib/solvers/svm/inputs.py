@@ -12,6 +12,7 @@ from scdlib.checks import Array
 from scdlib.problems.noise import read_only
 from scdlib.solvers.compiled import Mask
 
+MAX_POINTS = 1_000_000
 Pair = tuple[int, int]
 Rule = Callable[[Array, Mask, Mask, Array], Pair]
 RULE_SIGNATURE = "a function rule(slope, can_rise, can_fall, K)"
@@ -19,6 +20,7 @@ RULE_SIGNATURE = "a function rule(slope, can_rise, can_fall, K)"
 
 def signs_and_classes(y: Any, rows: int) -> tuple[Array, np.ndarray]:
     """−1 for the smaller of two labels and +1 for the larger, and the two labels."""
+    checks.count("The number of rows in X", rows, most=MAX_POINTS)
     accepts = "a vector of labels, all numbers or all text"
     # As objects, or NumPy would turn a NaN in a list of text into the label "nan".
     labels = y if type(y) is np.ndarray else np.asarray(y, dtype=object)

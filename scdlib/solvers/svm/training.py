@@ -17,7 +17,7 @@ from scdlib.solvers.svm.dual import Dual, box, movable_slopes
 from scdlib.solvers.svm.kernels import LARGEST, Kernel
 from scdlib.solvers.svm.working_set import FEW_POINTS, Chooser, Rows
 
-MAX_POINTS = MAX_TRACED_STEPS = 1_000_000
+MAX_TRACED_STEPS = 1_000_000
 DEFAULT_STEPS, DEFAULT_STEPS_FOR_OWN_RULE = 30_000_000, 100_000
 ROUND_WORK = 200_000  # slopes updated before it pays to look for a smaller set
 PATIENCE = 1e9  # slopes updated: a few seconds, but counted so that every machine stops alike
@@ -42,7 +42,7 @@ class Training:
     trace: bool
 
     def __post_init__(self) -> None:
-        m = checks.count("The number of rows in X", len(self.y), most=MAX_POINTS)
+        m = len(self.y)
         self.C, self.tol = checks.positive("C", self.C), checks.positive("tol", self.tol)
         if self.C > LARGEST:
             raise checks.refuse("C", f"a positive number up to {LARGEST:g}", self.C)
