@@ -38,8 +38,8 @@ def search_again(f: Function, start: Array, x: Array, box: Box, reach: Array) ->
             came_back = away <= 1.1 * farthest or (abs(leg) < size / 200).all()
             if came_back or not fall > -10 * height:
                 break
-            falls = fall > 10 * height or is_on_a_tail(f, box, start, last, end, height)
-            if falls and (abs(leg) > 2 * reach).any():
+            is_lower = fall > 10 * height and (abs(leg) > 2 * reach).any()
+            if is_lower or is_on_a_tail(f, box, start, last, end, height):
                 return leg
             last, farthest = end, away
     return None
@@ -66,7 +66,8 @@ def search(
 def is_on_a_tail(f: Function, box: Box, start: Array, x: Array, y: Array, height: float) -> bool:
     """Whether f is level from x to y only because its fall has sunk below rounding.
 
-    Walk back until f rises. Near a true floor, each further digit takes a far shorter walk.
+    Walk back until f rises. Near a true floor, each further digit takes a shorter walk.
+    The ratio of two walks is 8^(−1/p) at the bottom of xᵖ, and about 1 or more on a tail.
     """
 
     def behind(t: float) -> float:
@@ -76,10 +77,10 @@ def is_on_a_tail(f: Function, box: Box, start: Array, x: Array, y: Array, height
 
     here = f.value(x)
     for onwards in y - x, x - y:
-        if box.open_part(onwards).any() and behind(1e6) > 1e5 * height:
-            ends = (crossing(behind, 30 * height * 5**k, 1e6) for k in range(5))
+        if box.open_part(onwards).any() and behind(1e6) > 2e5 * height:
+            ends = (crossing(behind, 30 * height * 8**k, 1e6) for k in range(5))
             walks = (far - near for near, far in pairwise(ends))
-            if all(walk > 0.85 * following > 0 for walk, following in pairwise(walks)):
+            if all(walk > 0.835 * following > 0 for walk, following in pairwise(walks)):
                 return True
     return False
 
