@@ -1,8 +1,8 @@
 """Search again from beside a supposed minimum, to expose what its slopes are too faint to show.
 
-The search comes back to a true minimum. It slides off a saddle, however flat, and along a valley,
-straight or bent. If it stays where it is put, f is level there: on a true floor, as of
-max(1 − x, 0)², or down a tail that only rounds to one, as exp(−x) does.
+The search comes back to a true minimum. It slides off a flat saddle and along a valley, though it
+can miss a way down that is also bent. If it stays where it is put, f is level there: on a true
+floor, as of max(1 − x, 0)², or down a tail that only rounds to one, as exp(−x) does.
 """
 
 from functools import partial
@@ -19,7 +19,7 @@ MAX_SURROUNDED = 100  # with more coordinates, it costs too much to look along e
 
 
 def search_again(f: Function, start: Array, x: Array, box: Box, reach: Array) -> Array | None:
-    """A direction in which f falls further than `reach` from x, or None if it finds none."""
+    """A move from x to a lower point beyond `reach`, or along a tail. None if it finds neither."""
     rng, here, n = np.random.default_rng(0), f.value(x), len(x)
     slight = abs(rise(f, box, x, here, start - x, 1e-6))
     height = slight + 10 * rounding_at(f, x, start, box) + 1e-200  # a change that is just visible
@@ -71,12 +71,12 @@ def is_on_a_tail(f: Function, box: Box, start: Array, x: Array, y: Array, height
     """
 
     def behind(t: float) -> float:
-        # A non-convex f may fall again behind the start, so look abreast of that too.
-        abreast = max(float((x - start) @ onwards / (onwards @ onwards)), 0.0)
         return max(rise(f, box, x, here, -onwards, back) for back in {t, min(t, abreast) or t})
 
     here = f.value(x)
     for onwards in y - x, x - y:
+        # A non-convex f may fall again behind the start, so look abreast of that too.
+        abreast = max(float((x - start) @ onwards / (onwards @ onwards)), 0.0)
         if box.open_part(onwards).any() and behind(1e6) > 2e5 * height:
             ends = (crossing(behind, 30 * height * 8**k, 1e6) for k in range(5))
             walks = (far - near for near, far in pairwise(ends))

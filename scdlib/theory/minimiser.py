@@ -56,9 +56,8 @@ def find_minimiser(
     else:
         starts = [start, *(x for x in probes[-40::2] if np.isfinite(f.value(x)))]
         x = min((descend(f, x, box) for x in starts), key=f.value)
-    doubt = (
-        search_again(f, start, x, box, abs(x - start) / 500) if isinstance(f, Objective) else None
-    )
+    reach = abs(x - start) / 500  # `descend` can stop this far short of a very flat bottom
+    doubt = search_again(f, start, x, box, reach) if isinstance(f, Objective) else None
     if doubt is not None and f(x) - f(box.project(x + doubt)) <= 1e-7 * (f(start) - f(x)):
         raise ValueError(NO_MINIMISER)  # x is only so far down a tail that f looks level
     if doubt is not None or not is_level(f, x, start, box):
