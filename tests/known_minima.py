@@ -88,6 +88,9 @@ def units(rng):
 FLAT_SADDLES = {
     "Peano's": lambda u, v: (v[0] - u**2) * (v[0] - 2 * u**2) + v[1:] @ v[1:],
     "cusp": lambda u, v: (v[0] - 3 * u**2) ** 2 + u**5 + v[1:] @ v[1:],
+    "tight cusp": lambda u, v: (v[0] - 10 * u**2) ** 2 + u**5 + v[1:] @ v[1:],
+    "flatter cusp": lambda u, v: (v[0] - u**2) ** 2 + u**7 + v[1:] @ v[1:],
+    "S bend": lambda u, v: (v[0] - 2 * u**3) ** 2 + u**5 + v[1:] @ v[1:],
     "cubic": lambda u, v: v @ v + u**3,
     "sixth power": lambda u, v: v @ v - u**6,
 }

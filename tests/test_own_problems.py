@@ -182,6 +182,11 @@ def test_no_convex_loss_is_accepted_wrongly_and_few_are_refused(family, count):
     assert counts["wrongly refused"] <= 0.03 * count
 
 
+def test_a_tail_is_told_from_a_floor_where_f_is_exact_to_the_last_digit():
+    assert outcome(*convex_loss(2186)) == "refused"
+    assert outcome(*convex_loss(2223, OTHER_TAILS, OTHER_FLOORS)) == "found"
+
+
 def test_a_wall_does_not_hide_a_tail():
     assert outcome(*convex_loss(83)) == "refused"
     for seed in 1092, 2012:

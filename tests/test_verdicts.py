@@ -149,6 +149,32 @@ def test_a_saddle_with_no_curvature_is_told_from_a_minimum_with_none(shape, seed
     assert run.success == (shape in FLAT_MINIMA) or run.status == "max_iter"
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("shape", FLAT_SADDLES)
+def test_no_flat_saddle_is_called_converged(shape):
+    for seed in range(25):
+        rng = np.random.default_rng(seed)
+        problem = flat(rng, FLAT_SADDLES[shape])
+        assert not problem.solve(scd.gradient_descent, max_iter=60, **units(rng))[0].success, seed
+
+
+@pytest.mark.parametrize(
+    ("shape", "slope"),
+    [
+        (lambda u: max(u, 0) ** 2, lambda u: 2 * max(u, 0)),
+        (lambda u: u * abs(u) + 2 * u**2, lambda u: 2 * abs(u) + 4 * u),
+        (lambda u: u**4 + u**5, lambda u: 4 * u**3 + 5 * u**4),
+        (lambda u: u**6, lambda u: 6 * u**5),
+    ],
+)
+@pytest.mark.parametrize(("origin", "constant"), [(0, 0), (5000, 0), (5000, 200)])
+def test_slopes_from_values_are_right_near_a_hinge_or_a_flat_bottom(shape, slope, origin, constant):
+    f = scd.Objective(lambda x: shape(x[0] - origin) + constant)
+    for x in origin + np.outer([-1, 1], np.geomspace(1e-10, 0.1, 20)).reshape(-1, 1):
+        miss = abs(f.gradient(x)[0] - slope(x[0] - origin))
+        assert miss <= min(10 * f.gradient_error(x)[0] + 1e-9, 1e-5), x
+
+
 @both
 def test_a_tail_that_the_run_never_took_is_no_minimum(solve):
     def valley(x):

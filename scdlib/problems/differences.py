@@ -24,7 +24,7 @@ def best_fit(height: Height, t: float, here: float) -> Fit:
     """The fit round t at the width that suits the function, which is +inf outside its domain."""
     first_width = 1e-4 * max(abs(t), 1.0)
     best = first = last = fit(height, t, here, first_width)
-    width = first_width
+    width, sharpest = first_width, (first.error, first_width)
     while not last.exact and best.misfit > 1e-9 and width > max(64 * math.ulp(t), 1e-40):
         width /= 30  # the function bends too much between the points
         previous, last = last, fit(height, t, here, width)
@@ -33,6 +33,7 @@ def best_fit(height: Height, t: float, here: float) -> Fit:
         # From far off f can look smooth and yet have another slope, so the nearer view wins.
         disagrees = last.misfit < USABLE and abs(last.slope - best.slope) > 10 * last.error
         best = last if disagrees or last.misfit < best.misfit else best
+        sharpest = (last.error, width) if last.error < sharpest[0] / 2 else sharpest
     if best is not first and best.misfit < USABLE:
         return best
 
@@ -47,10 +48,11 @@ def best_fit(height: Height, t: float, here: float) -> Fit:
         return best
     if narrowest.exact and narrowest.misfit == math.inf:  # a flat floor
         return narrowest
-    # A kink. The mean of its two slopes could be zero, and pass for a minimum.
-    sides = [fit(height, t, here, first_width, [side]) for side in (0, -4)]
-    steeper = max(sides, key=lambda side: abs(side.slope) if side.error < math.inf else -1)
-    return Fit(steeper.slope, steeper.error + first.error)
+    # A kink, or a very flat bottom. The mean of two slopes could be zero, and pass for a minimum.
+    error, width = sharpest
+    sides = [fit(height, t, here, width, [side]) for side in (0, -4)]
+    steeper = max(sides, key=lambda side: (side.error < math.inf, abs(side.slope) - side.error))
+    return Fit(steeper.slope, steeper.error + error)
 
 
 def fit(height: Height, t: float, here: float, width: float, firsts: Iterable = (-2, 0, -4)) -> Fit:
@@ -69,7 +71,10 @@ def fit(height: Height, t: float, here: float, width: float, firsts: Iterable = 
             0: 48 * b - 36 * c + 16 * d - 3 * e,
             -4: 3 * a - 16 * b + 36 * c - 48 * d,
         }[first] / 12
-        grain = rounding(values)
-        error, variation = fourth + grain, abs(e - c) + abs(c - a)
+        grain, variation = rounding(values), abs(e - c) + abs(c - a)
+        # Where the curvature jumps, as at a squared hinge, only the third difference may show it.
+        third = abs(e - 2 * d + 2 * b - a)
+        fourth = max(fourth, third * (third / (variation + third + grain)))
+        error = fourth + grain
         return Fit(rise / width, error / width, error / (variation + error), fourth <= 16 * grain)
     return Fit()

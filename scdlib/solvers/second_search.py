@@ -1,8 +1,8 @@
 """Search again from beside a supposed minimum, to expose what its slopes are too faint to show.
 
-The search comes back to a true minimum. It slides off a flat saddle and along a valley, though it
-can miss a way down that is also bent. If it stays where it is put, f is level there: on a true
-floor, as of max(1 − x, 0)², or down a tail that only rounds to one, as exp(−x) does.
+The search comes back to a true minimum, and slides off a flat saddle. If it stays where it is put,
+f is level there, and it follows that valley outwards. The valley may be a true floor, as of
+max(1 − x, 0)², or a tail that only rounds to one, as exp(−x) does.
 """
 
 from functools import partial
@@ -27,21 +27,27 @@ def search_again(f: Function, start: Array, x: Array, box: Box, reach: Array) ->
     if n <= MAX_SURROUNDED:
         units = distances_to_change(f, x, box, height)
     aside = units * rng.choice([-1, 1], n) * rng.uniform(1, 2, n)
-    for leg in filter(np.any, [1e-6 * (x - start), aside, -aside]):
-        last, farthest = x, 0.0
+    starts: list = [(leg, None) for leg in (1e-6 * (x - start), aside, -aside) if leg.any()]
+    for leg, held in starts:
+        last = x
         for climb in height * 100.0 ** np.arange(1, 10):  # go on outwards while f stays level
             leg = leg * crossing(partial(rise, f, box, x, here, leg), climb, 100, halvings=12)
             size = abs(leg / units).max() * units
-            near = Box(box.project(x - 100 * size), box.project(x + 100 * size))
+            lower, upper = x - 100 * size, x + 100 * size
+            if held is not None:  # or a bent valley would lead back past x, into its other arm
+                (lower if leg[held] > 0 else upper)[held] = x[held] + leg[held] / 2
+            near = Box(box.project(lower), box.project(upper))
             end = search(f, x, near, size, 10 * climb, leg / size, 1e-5 * height / climb)
-            leg, fall, away = end - x, here - f.value(end), abs((end - x) / units).max()
-            came_back = away <= 1.1 * farthest or (abs(leg) < size / 200).all()
-            if came_back or not fall > -10 * height:
+            leg, fall = end - x, here - f.value(end)
+            if (abs(end - last) < size / 2000).all() or not fall > -10 * height:
                 break
             is_lower = fall > 10 * height and (abs(leg) > 2 * reach).any()
-            if is_lower or is_on_a_tail(f, box, start, last, end, height):
+            if is_lower or is_on_a_tail(f, box, start, last, end, max(height, fall)):
                 return leg
-            last, farthest = end, away
+            if held is None:  # a valley: hold the coordinate that leads it, and try both ways
+                held = np.argmax(abs(leg) * (10 * abs(leg / units) > abs(leg / units).max()))
+                starts[3:] = [(-leg, held)]
+            last = end
     return None
 
 

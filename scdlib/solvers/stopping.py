@@ -14,6 +14,7 @@ from scdlib.solvers.last_look import last_look
 from scdlib.solvers.status import Status, Verdict
 
 PATIENCE = 100  # tests in a row without a clearly lower value or shorter gradient
+CLEARLY = 1e-11  # rounding cannot move f by this share of itself in so many steps
 
 CONVERGED = Status.CONVERGED, "Converged: the slopes all round x show that it is a minimum."
 DIVERGED = (
@@ -85,7 +86,7 @@ class StoppingRule:
         self.nit, self.previous, self.x, self.value = nit, self.x, x, value
         self.idle += 1
         if value < self.value_to_beat:
-            self.idle, self.value_to_beat = 0, value - 1e-11 * abs(value)
+            self.idle, self.value_to_beat = 0, value - CLEARLY * abs(value)
         if length < self.length_to_beat:
             self.idle, self.length_to_beat = 0, length - 1e-9 * length
         self.travel = np.maximum(self.travel, abs(x - self.start))
@@ -102,7 +103,7 @@ class StoppingRule:
 
     def failure(self, slopes: Array, doubt: Array, earlier: Array) -> Verdict | None:
         """Whether f has risen since an earlier point, or falls for ever along a likely ray."""
-        x, noise = self.x, 1e-9 * (self.first_value - self.lowest) + 1e-13 * abs(self.lowest)
+        x, noise = self.x, 1e-9 * (self.first_value - self.lowest) + CLEARLY * abs(self.lowest)
         rose = self.value > self.lowest and self.f.change(earlier, x) > noise
         if self.too_long or (rose and (abs(x - earlier) > 1e-12 * abs(x)).any()):
             return DIVERGED
