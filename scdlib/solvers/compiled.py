@@ -51,20 +51,16 @@ def argmax(values: Array, among: Mask) -> int:
     return best & INDEX_BITS
 
 
-TAYLOR = tuple(1 / math.factorial(n) for n in range(13))
 LN2 = math.log(2)
 ROUNDER = 1.5 * 2**52 + 1023  # adding it leaves round(x) + 1023 in a float's last bits
 
 
 @compiled
 def exp(x: float) -> float:
-    """eˣ for x ≤ 0, to within 1e-15, as 2ⁿeʳ with a small r and a Taylor series for eʳ."""
+    """eˣ for x ≤ 0, as 2ⁿeʳ with a small r. Padé's fraction gives eʳ to about 15 digits."""
     x = max(min(x, 0.0), -300.0)  # any smaller and later products turn subnormal, which is slow
     shifted = x * (1 / LN2) + ROUNDER
     r = x - (shifted - ROUNDER) * LN2
-    c, r2 = TAYLOR, r * r  # three short sums, which can be worked on side by side
-    low = c[0] + c[1] * r + (c[2] + c[3] * r) * r2
-    middle = c[4] + c[5] * r + (c[6] + c[7] * r) * r2
-    high = c[8] + c[9] * r + (c[10] + c[11] * r) * r2 + c[12] * r2**2
-    series = low + (middle + high * r2**2) * r2**2
-    return series * np.int64(np.float64(shifted).view(np.int64) << 52).view(np.float64)
+    even, odd = 30240 + r**2 * (3360 + 30 * r**2), r * (15120 + r**2 * (420 + r**2))
+    power_of_two = np.int64(np.float64(shifted).view(np.int64) << 52).view(np.float64)
+    return power_of_two * ((even + odd) / (even - odd))

@@ -8,6 +8,7 @@ from scdlib.solvers.compiled import compiled
 from scdlib.solvers.svm.kernels import Kernel
 
 FEW_POINTS = 256  # So few need no choosing.
+MANY_FEATURES = 50  # With fewer, a kernel value is as quick to work out as to look up.
 MOST_KEPT = 768  # free points carried from one working set to the next
 CACHE = 25_000_000  # kernel values stored
 CHUNK = 1_500_000  # kernel values worked out in one call
@@ -23,7 +24,7 @@ class Chooser:
 
     def __init__(self, kernel: Kernel) -> None:
         (m, features), linear = kernel.points.shape, kernel.kind == "linear"
-        self.takes_worst = features >= 50 and not linear
+        self.takes_worst = features >= MANY_FEATURES and not linear
         # Rounds are cheap with a linear kernel, so each takes fewer.
         self.newcomers = max(48, 3 * int(m**0.5)) if linear else max(120, 4 * int(m**0.5))
         self.joined = np.zeros(m)  # the step at which each point last came in
@@ -71,7 +72,7 @@ class Rows:
             return self.stored
         points, slots = self.kernel.points[chosen], self.slot[chosen]
         missing = slots < 0
-        if 2 * np.count_nonzero(missing) > len(chosen):
+        if points.shape[1] < MANY_FEATURES or 2 * np.count_nonzero(missing) > len(chosen):
             return self.kernel.square(points)
         K = _gather(self.stored, slots, chosen)
         if missing.any():
