@@ -11,6 +11,7 @@ from convex_losses import OTHER_FLOORS, OTHER_TAILS, convex_loss
 from known_minima import FLAT_MINIMA, FLAT_SADDLES, bounded, flat, kinked, smooth, units
 from numpy.testing import assert_allclose
 from scipy.special import log_ndtr, xlogy
+from sklearn.linear_model import LogisticRegression
 
 import scdlib as scd
 from scdlib.figures.explorers.failures import Crease
@@ -199,6 +200,28 @@ def test_no_loss_without_a_minimiser_is_called_converged(solve):
         assert status not in (["unbounded", "diverged"] if has_minimiser else ["converged"]), seed
     print(solve.__name__, dict(endings))
     assert endings[True, "converged"] > 40
+
+
+@both
+@pytest.mark.parametrize("seed", range(3))
+def test_softmax_regression_converges_though_its_floor_is_endless(solve, seed):
+    classes = np.random.default_rng(seed).integers(3, size=len(TABLE))
+
+    def loss(w):
+        scores = TABLE[:, :2] @ w.reshape(2, 3)
+        return np.mean(np.logaddexp.reduce(scores, axis=1) - np.choose(classes, scores.T))
+
+    peer = LogisticRegression(alpha=0, fit_intercept=False, tol=1e-12).fit(TABLE[:, :2], classes)
+    run = solve(loss, np.zeros(6))
+    assert run.success and run.fun == pytest.approx(loss(peer.coef_.T), rel=1e-10)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_rank_one_fit_converges_though_its_floor_is_bent(seed):
+    rng = np.random.default_rng(seed)
+    M = rng.normal(size=(3, 2))
+    run = scd.coordinate_descent(lambda x: np.sum((np.outer(x[:3], x[3:]) - M) ** 2), rng.random(5))
+    assert run.success and run.fun == pytest.approx(np.linalg.svdvals(M)[1] ** 2, rel=1e-9)
 
 
 @both

@@ -67,7 +67,7 @@ def look_around(f: Function, x: Array, box: Box, reach: Array) -> Array | None:
     n, here, rng = len(x), f.value(x), np.random.default_rng(0)
     walls = np.array([x - reach <= box.lower, x + reach >= box.upper])
     is_small = n <= MAX_SURROUNDED
-    moves, values, slopes = [], [], []
+    moves, values, slopes, centre = [], [], [], x
 
     def visit(direction: Array) -> None:
         move = reach * direction / abs(direction).max()
@@ -89,9 +89,12 @@ def look_around(f: Function, x: Array, box: Box, reach: Array) -> Array | None:
         for k in np.flatnonzero(~is_sound | (rises > 3 * promises.clip(0) + slack)):
             return moves[k]
         # With many coordinates, settle for a gradient at x that is tiny beside those round it.
-        evidence = np.array(slopes if is_small else [*slopes, f.gradient(x)])
-        size = abs(evidence).max(axis=0) + 1e-300
-        mean = shortest_mean(evidence / size, *walls)
+        # With few, add the one at the last mean of the points: it lies on a bent floor, if any.
+        size, points, evidence = abs(np.array(slopes)).max(axis=0) + 1e-300, moves, slopes
+        if not is_small or (centre is not x and (f.gradient_error(centre) < size / 1000).all()):
+            points, evidence = [*moves, centre - x], [*slopes, f.gradient(centre)]
+        mean, weights = shortest_mean(evidence / size, *walls)
+        centre = box.project(x + weights @ points) if is_small else x
         if abs(mean).max() <= (1e-10 if is_small else 1e-4):
             return None
         direction = -mean / size / reach
@@ -118,8 +121,8 @@ def valley_look(f: Function, x: Array, box: Box, reach: Array, height: float) ->
     return move if (abs(move) > reach).any() and f.change(x, box.project(x + move)) < 0 else None
 
 
-def shortest_mean(slopes: Array, at_lower: Array, at_upper: Array) -> Array:
-    """The shortest weighted mean of the slopes, less whatever a wall can push back."""
+def shortest_mean(slopes: Array, at_lower: Array, at_upper: Array) -> tuple[Array, Array]:
+    """The shortest mean of the slopes, less whatever a wall can push back, and its weights."""
     from scipy.optimize import nnls
 
     held = np.logical_or(at_lower * (slopes >= 0).all(axis=0), at_upper * (slopes <= 0).all(axis=0))
@@ -134,7 +137,8 @@ def shortest_mean(slopes: Array, at_lower: Array, at_upper: Array) -> Array:
     weights, _ = nnls(
         np.vstack([rows.T, is_slope]), np.eye(1, n + 1, n)[0], maxiter=100 * len(rows)
     )
-    return weights @ rows / (weights @ is_slope)
+    weights /= weights @ is_slope
+    return weights @ rows, weights[is_slope]
 
 
 def visible_reach(f: Function, x: Array, box: Box, reach: Array, margin: float) -> Array:

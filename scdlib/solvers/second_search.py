@@ -13,7 +13,7 @@ import numpy as np
 from scdlib.checks import Array
 from scdlib.problems.box import Box
 from scdlib.problems.function import Function, replaced
-from scdlib.problems.rounding import crossing, rounding_at
+from scdlib.problems.rounding import crossing, rounding_at, rounding_in
 
 MAX_SURROUNDED = 100  # with more coordinates, it costs too much to look along each of them
 
@@ -27,44 +27,62 @@ def search_again(f: Function, start: Array, x: Array, box: Box, reach: Array) ->
     if n <= MAX_SURROUNDED:
         units = distances_to_change(f, x, box, height)
     aside = units * rng.choice([-1, 1], n) * rng.uniform(1, 2, n)
-    starts: list = [(leg, None) for leg in (1e-6 * (x - start), aside, -aside) if leg.any()]
-    for leg, held in starts:
+
+    def settle(leg: Array, climb: float, held: int | None) -> tuple[Array, Array]:
+        """Go along the leg until f has changed by `climb`, and search from there."""
+        leg = leg * crossing(partial(rise, f, box, x, here, leg), climb, 100, halvings=12)
+        size = abs(leg / units).max() * units
+        lower, upper, enough = x - 100 * size, x + 100 * size, -np.inf
+        if held is not None:  # or a bent valley would lead back past x, into its other arm
+            (lower if leg[held] > 0 else upper)[held], enough = x[held] + leg[held] / 2, height
+        near = Box(box.project(lower), box.project(upper))
+        return search(f, x, near, size, 10 * climb, leg, 1e-5 * height / climb, enough), size
+
+    legs: list = [(leg, None) for leg in (1e-6 * (x - start), aside, -aside) if leg.any()]
+    for leg, held in legs:
         last = x
         for climb in height * 100.0 ** np.arange(1, 10):  # go on outwards while f stays level
-            leg = leg * crossing(partial(rise, f, box, x, here, leg), climb, 100, halvings=12)
-            size = abs(leg / units).max() * units
-            lower, upper = x - 100 * size, x + 100 * size
-            if held is not None:  # or a bent valley would lead back past x, into its other arm
-                (lower if leg[held] > 0 else upper)[held] = x[held] + leg[held] / 2
-            near = Box(box.project(lower), box.project(upper))
-            end = search(f, x, near, size, 10 * climb, leg / size, 1e-5 * height / climb)
+            end, size = settle(leg, climb, held)
             leg, fall = end - x, here - f.value(end)
             if (abs(end - last) < size / 2000).all() or not fall > -10 * height:
                 break
-            is_lower = fall > 10 * height and (abs(leg) > 2 * reach).any()
+            blur = height + rounding_in(f.value, end, x)  # far out, f may lose more digits
+            is_lower = fall > 10 * blur and (abs(leg) > 2 * reach).any()
             if is_lower or is_on_a_tail(f, box, start, last, end, max(height, fall)):
                 return leg
             if held is None:  # a valley: hold the coordinate that leads it, and try both ways
                 held = np.argmax(abs(leg) * (10 * abs(leg / units) > abs(leg / units).max()))
-                starts[3:] = [(-leg, held)]
+                legs[3:] = [(-leg, held)]
             last = end
     return None
 
 
 def search(
-    f: Function, x: Array, box: Box, units: Array, height: float, first: Array, tol: float
+    f: Function,
+    x: Array,
+    box: Box,
+    units: Array,
+    height: float,
+    leg: Array,
+    tol: float,
+    enough: float = -np.inf,
 ) -> Array:
-    """Where SciPy's L-BFGS-B gets from x + units·first, if f changes by `height` over the units."""
+    """Where SciPy's L-BFGS-B gets from x + leg, if f changes by `height` over the units.
+
+    It stops early at a point that is at most `enough` above x.
+    """
     from scipy.optimize import Bounds, minimize
 
     def scaled(z: Array) -> tuple[float, Array]:
         y = box.project(x + units * z)
-        change, gradient = f.change(x, y) / height, f.gradient(y) * units / height
-        return (change, gradient) if np.isfinite([change, *gradient]).all() else (1e3, 0 * z)
+        change = f.change(x, y, slopes)
+        gradient = 0 * z if change <= enough else f.gradient(y) * units / height
+        is_defined = np.isfinite([change / height, *gradient]).all()
+        return (change / height, gradient) if is_defined else (1e3, 0 * z)
 
-    limits = Bounds((box.lower - x) / units, (box.upper - x) / units)
+    slopes, limits = f.gradient(x), Bounds((box.lower - x) / units, (box.upper - x) / units)
     options = {"ftol": tol, "gtol": 1e-12, "maxcor": 30, "maxiter": 500 + 10 * len(x)}
-    z = minimize(scaled, first, jac=True, bounds=limits, options=options).x
+    z = minimize(scaled, leg / units, jac=True, bounds=limits, options=options).x
     walls = [z <= limits.lb, z >= limits.ub]
     return box.project(np.select(walls, [box.lower, box.upper], x + units * z))
 
