@@ -8,7 +8,7 @@ from collections import Counter
 import numpy as np
 import pytest
 from convex_losses import OTHER_FLOORS, OTHER_TAILS, convex_loss
-from known_minima import FLAT_MINIMA, FLAT_SADDLES, bounded, flat, kinked, smooth, units
+from known_minima import FLAT_MINIMA, FLAT_SADDLES, Problem, bounded, flat, kinked, smooth, units
 from numpy.testing import assert_allclose
 from scipy.special import log_ndtr, xlogy
 from sklearn.linear_model import LogisticRegression
@@ -222,6 +222,20 @@ def test_a_rank_one_fit_converges_though_its_floor_is_bent(seed):
     M = rng.normal(size=(3, 2))
     run = scd.coordinate_descent(lambda x: np.sum((np.outer(x[:3], x[3:]) - M) ** 2), rng.random(5))
     assert run.success and run.fun == pytest.approx(np.linalg.svdvals(M)[1] ** 2, rel=1e-9)
+
+
+@both
+def test_a_start_on_a_crease_is_no_minimum_in_any_units(solve):
+    crease = Problem(lambda x: abs(x[0] - x[1]) ** 0.5 + x @ x - x[0] + 0.125, np.zeros(2))
+    for unit in np.geomspace(1e-9, 1e3, 25):
+        run, excess = crease.solve(solve, 2000 * unit, unit, constant=2e4, max_iter=20)
+        assert not run.success or excess < 1e-3, unit
+
+
+def test_a_long_first_stride_does_not_make_a_bounded_function_unbounded():
+    funnel = scd.Objective(lambda x: -np.exp(-abs(x[0])))
+    assert not funnel.falls_for_ever(np.zeros(1), np.array([1e70]))
+    assert scd.Objective(lambda x: -x[0]).falls_for_ever(np.zeros(1), np.array([1e70]))
 
 
 @both

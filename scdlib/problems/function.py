@@ -88,12 +88,13 @@ class Function(ABC):
     def falls_for_ever(self, x: Array, direction: Array) -> bool:
         """Whether f falls all the way along the ray from x."""
         level = self.value(x)
-        while 0 < abs(direction).max() < FAR and level > -np.inf:
+        while True:
             direction = 10 * direction
             previous, level = level, self.value(x + direction)
             if not level < previous:
                 return False
-        return bool(direction.any())
+            if abs(direction).max() >= FAR or level == -np.inf:
+                return True
 
     def minimise_along(self, x: Array, i: int, box: Box) -> float:
         """The best value of coordinate i, found from function values alone.

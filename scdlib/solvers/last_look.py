@@ -25,9 +25,12 @@ def last_look(f: Function, start: Array, x: Array, box: Box, reach: Array) -> Ar
     is_blurred = variation(f, x, box, reaches[0])[0] <= 8 * grain and fall <= 1e6 * grain
     if is_blurred and (f.gradient_error(x).any() or not reach.any()):
         return np.zeros(len(x))  # the values show nothing, and no formula's slopes led here
-    # At a smooth minimum the factor is 900. Close to a kink, rounding spoils the slopes.
+    # At a smooth minimum the factor is 900. Close to a kink rounding spoils the slopes, and from
+    # far off a crease can look like a cup, so look at every scale between.
     if variation(f, x, box, 30 * visible)[0] < 200 * change:
-        reaches.append(visible_reach(f, x, box, visible if reach.any() else small, 1e11))
+        reaches += [
+            visible_reach(f, x, box, visible, margin) for margin in 10.0 ** np.arange(3, 12, 2)
+        ]
     for widths in reaches:
         if (doubt := look_around(f, x, box, widths)) is not None:
             return doubt
