@@ -97,9 +97,6 @@ TUNED_ON = {
     "noisy-8k": (partial(clusters, 8_000, 30, 0.2, 1), "rbf", 0.1),
     "moons-20k": (partial(moons, 20_000, 0.25), "rbf", 1),
     "hard-60": (partial(clusters, 60, 6, 0.3, 5), "linear", 300),
-}
-# These were not used for tuning.
-HELD_OUT = {
     "wine": (wine, "rbf", 10),
     "diabetes-linear": (diabetes, "linear", 10),
     "shells-700": (partial(shells, 700, 5), "rbf", 100),
@@ -108,6 +105,17 @@ HELD_OUT = {
     "shells-6k": (partial(shells, 6_000, 12), "rbf", 10),
     "linear-5k": (partial(clusters, 5_000, 8, 0.15, 7), "linear", 0.5),
     "circles-12k": (partial(datasets.make_circles, 12_000, noise=0.08, random_state=7), "rbf", 10),
+}
+# These were not used for tuning.
+HELD_OUT = {
+    "cancer-large-C": (cancer, "rbf", 100),
+    "diabetes-rbf": (diabetes, "rbf", 1),
+    "digits-loops": (partial(digits, [0, 6, 8, 9]), "linear", 1),
+    "mnist-fours": (partial(mnist, [4, 9], 2), "rbf", 1),
+    "shells-2k": (partial(shells, 2_000, 25), "rbf", 3),
+    "linear-1500": (partial(clusters, 1_500, 16, 0.05, 11), "linear", 3),
+    "noisy-4k": (partial(clusters, 4_000, 40, 0.1, 11), "rbf", 1),
+    "moons-9k": (partial(moons, 9_000, 0.15), "rbf", 10),
 }
 
 
