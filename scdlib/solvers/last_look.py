@@ -28,9 +28,7 @@ def last_look(f: Function, start: Array, x: Array, box: Box, reach: Array) -> Ar
     # At a smooth minimum the factor is 900. Close to a kink rounding spoils the slopes, and from
     # far off a crease can look like a cup, so look at every scale between.
     if variation(f, x, box, 30 * visible)[0] < 200 * change:
-        reaches += [
-            visible_reach(f, x, box, visible, margin) for margin in 10.0 ** np.arange(3, 12, 2)
-        ]
+        reaches += [visible_reach(f, x, box, visible, 10**power) for power in (3, 5, 7, 9, 11)]
     for widths in reaches:
         if (doubt := look_around(f, x, box, widths)) is not None:
             return doubt
@@ -94,8 +92,9 @@ def look_around(f: Function, x: Array, box: Box, reach: Array) -> Array | None:
         # With many coordinates, settle for a gradient at x that is tiny beside those round it.
         # With few, add the one at the last mean of the points: it lies on a bent floor, if any.
         size, points, evidence = abs(np.array(slopes)).max(axis=0) + 1e-300, moves, slopes
-        if not is_small or (centre is not x and (f.gradient_error(centre) < size / 1000).all()):
-            points, evidence = [*moves, centre - x], [*slopes, f.gradient(centre)]
+        is_due = not is_small or (centre is not x and all(f.gradient_error(centre) < size / 1000))
+        if is_due and np.isfinite(inner := f.gradient(centre)).all():
+            points, evidence = [*moves, centre - x], [*slopes, inner]
         mean, weights = shortest_mean(evidence / size, *walls)
         centre = box.project(x + weights @ points) if is_small else x
         if abs(mean).max() <= (1e-10 if is_small else 1e-4):

@@ -26,7 +26,7 @@ def search_again(f: Function, start: Array, x: Array, box: Box, reach: Array) ->
     units = np.full(n, abs(x - start).max() or 1.0)
     if n <= MAX_SURROUNDED:
         units = distances_to_change(f, x, box, height)
-    aside = units * rng.choice([-1, 1], n) * rng.uniform(1, 2, n)
+    aside, other = units * rng.choice([-1, 1], (2, n)) * rng.uniform(1, 2, (2, n))
 
     def settle(leg: Array, climb: float, held: int | None) -> tuple[Array, Array]:
         """Go along the leg until f has changed by `climb`, and search from there."""
@@ -38,13 +38,13 @@ def search_again(f: Function, start: Array, x: Array, box: Box, reach: Array) ->
         near = Box(box.project(lower), box.project(upper))
         return search(f, x, near, size, 10 * climb, leg, 1e-5 * height / climb, enough), size
 
-    legs: list = [(leg, None) for leg in (1e-6 * (x - start), aside, -aside) if leg.any()]
+    legs: list = [(leg, None) for leg in (1e-6 * (x - start), aside, -aside, other) if leg.any()]
     for leg, held in legs:
         last = x
         for climb in height * 100.0 ** np.arange(1, 10):  # go on outwards while f stays level
             end, size = settle(leg, climb, held)
             leg, fall = end - x, here - f.value(end)
-            if (abs(end - last) < size / 2000).all() or not fall > -10 * height:
+            if (abs(end - last) < size / 200).all() or not fall > -10 * height:
                 break
             blur = height + rounding_in(f.value, end, x)  # far out, f may lose more digits
             is_lower = fall > 10 * blur and (abs(leg) > 2 * reach).any()
@@ -52,7 +52,7 @@ def search_again(f: Function, start: Array, x: Array, box: Box, reach: Array) ->
                 return leg
             if held is None:  # a valley: hold the coordinate that leads it, and try both ways
                 held = np.argmax(abs(leg) * (10 * abs(leg / units) > abs(leg / units).max()))
-                legs[3:] = [(-leg, held)]
+                legs[4:] = [(-leg, held)]
             last = end
     return None
 
