@@ -74,7 +74,7 @@ def fit(height: Height, t: float, here: float, width: float, firsts: Iterable = 
         grain, variation = rounding(values), abs(e - c) + abs(c - a)
         # Where the curvature jumps, as at a squared hinge, only the third difference may show it.
         third = abs(e - 2 * d + 2 * b - a)
-        fourth = max(fourth, third * (third / (variation + third + grain)))
-        error = fourth + grain
-        return Fit(rise / width, error / width, error / (variation + error), fourth <= 16 * grain)
+        bend = max(fourth, third * (third / (variation + third + grain)))
+        error = bend + grain
+        return Fit(rise / width, error / width, error / (variation + error), bend <= 16 * grain)
     return Fit()

@@ -17,9 +17,10 @@ def last_look(f: Function, start: Array, x: Array, box: Box, reach: Array) -> Ar
     """Look for a minimum within `reach[i]` of each x[i], or as near as rounding allows."""
     if isinstance(f, Quadratic):
         return newton_look(f, x, box, reach)
-    visible, small = visible_reach(f, x, box, reach, 100), 1e-6 * np.maximum(abs(x), 1.0)
+    visible = visible_reach(f, x, box, reach, 100)
     # However wide a region rounding blurs, x must be near the minimum that the slopes point to.
-    reaches = [np.minimum(visible, np.maximum(10 * reach, small))]
+    near = np.maximum(10 * reach, 1e-6 * np.maximum(abs(x), 1.0))
+    reaches = [np.minimum(visible, near)]
     change, grain = variation(f, x, box, visible)
     fall = f.value(start) - f.value(x)
     is_blurred = variation(f, x, box, reaches[0])[0] <= 8 * grain and fall <= 1e6 * grain

@@ -50,9 +50,9 @@ def search_again(f: Function, start: Array, x: Array, box: Box, reach: Array) ->
             is_lower = fall > 10 * blur and (abs(leg) > 2 * reach).any()
             if is_lower or is_on_a_tail(f, box, start, last, end, max(height, fall)):
                 return leg
-            if held is None:  # a valley: hold the coordinate that leads it, and try both ways
+            if held is None:  # a valley: hold the coordinate that leads it
                 held = np.argmax(abs(leg) * (10 * abs(leg / units) > abs(leg / units).max()))
-                legs[4:] = [(-leg, held)]
+                legs[4:] = [(-leg, held)]  # one more leg takes the latest valley the other way
             last = end
     return None
 

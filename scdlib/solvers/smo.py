@@ -28,16 +28,15 @@ from scdlib.solvers.svm.training import Training
 
 
 @compilable
-def smo_loop(dual: Dual, rule: Rule, tol: float, max_steps: int) -> Array:
+def smo_loop(dual: Dual, rule: Rule, tol: float, max_steps: int) -> list[Any]:
     """Choose a pair and move it, until no pair can climb. Return a record of the steps."""
     K, beta, slope, _, _, can_rise, can_fall = dual
-    record, t = np.empty((max_steps, 6)), 0
-    while t < max_steps and can_climb(slope, can_rise, can_fall, tol):
+    steps: list[Any] = []
+    while len(steps) < max_steps and can_climb(slope, can_rise, can_fall, tol):
         i, j = rule(slope, can_rise, can_fall, K)
         unclipped, step = move_pair(dual, i, j)
-        record[t] = float(i), float(j), unclipped, step, beta[i], beta[j]
-        t += 1
-    return record[:t]
+        steps.append((i, j, unclipped, step, beta[i], beta[j]))
+    return steps
 
 
 @compiled
@@ -110,7 +109,8 @@ RULES = {"second-order": second_order, "max-violating": max_violating, "random":
 @compiled
 def default_loop(dual: Dual, tol: float, max_steps: int) -> Array:
     """The loop with the default rule, as machine code. With other rules it runs in Python."""
-    return smo_loop(dual, second_order, tol, max_steps)
+    steps = smo_loop(dual, second_order, tol, max_steps)
+    return np.array(steps) if steps else np.empty((0, 6))
 
 
 def smo(

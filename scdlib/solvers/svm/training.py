@@ -95,7 +95,7 @@ class Training:
         self.nit += len(steps)
         self.work += len(steps) * (len(chosen) + (100 if self.is_compiled else 5_000))
         if self.trace:
-            self.records.append(record := steps.copy())  # without its unused rows
+            self.records.append(record := np.reshape(steps, (-1, 6)))
             record[:, :2] = chosen[record[:, :2].astype(np.intp)]
         if self.nit % REVIEW_EVERY < len(steps):
             self.review()
